@@ -1,0 +1,1 @@
+"""The nightly recommender for job boards."""
