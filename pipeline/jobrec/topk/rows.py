@@ -1,0 +1,56 @@
+"""Ragged lists of integers."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import ArrayLike
+
+from jobrec.topk.arrays import Ints, Longs
+
+
+class Rows(NamedTuple):
+    """Row r is values[starts[r]:starts[r + 1]], in ascending order."""
+
+    starts: Longs
+    values: Ints
+
+    @staticmethod
+    def empty(n: int) -> "Rows":
+        return Rows(np.zeros(n + 1, np.int64), np.empty(0, np.int32))
+
+    @staticmethod
+    def of(row_numbers: ArrayLike, values: ArrayLike, n: int) -> "Rows":
+        """Make n rows from (row, value) pairs in any order. A repeated pair counts once."""
+        rows, numbers = np.asarray(row_numbers, np.int64), np.asarray(values, np.int64)
+        if rows.shape != numbers.shape:
+            raise ValueError(f"got {rows.size} row numbers for {numbers.size} values")
+        check_range(rows, n, "row numbers")
+        check_range(numbers, 2**31, "values")
+        pairs = np.sort(rows << 32 | numbers)
+        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+        return Rows(np.searchsorted(pairs, np.arange(n + 1) << 32), pairs.astype(np.int32))
+
+    def take(self, row_numbers: ArrayLike) -> "Rows":
+        """The given rows, in the given order."""
+        rows = np.asarray(row_numbers, np.int64)
+        check_range(rows, len(self.starts) - 1, "row numbers")
+        return Rows(*_take(self.starts, self.values, rows))
+
+
+def check_range(numbers: Ints | Longs, limit: int, name: str) -> None:
+    """Compiled code checks no bounds, so numbers that index an array are checked before it runs."""
+    if numbers.size and not 0 <= numbers.min() <= numbers.max() < limit:
+        raise ValueError(f"{name} must be from 0 to {limit - 1}, but are from {numbers.min()} to {numbers.max()}")
+
+
+@njit(cache=True, nogil=True)
+def _take(starts: Longs, values: Ints, rows: Longs) -> tuple[Longs, Ints]:
+    new_starts = np.zeros(len(rows) + 1, np.int64)
+    for new, old in enumerate(rows):
+        new_starts[new + 1] = new_starts[new] + starts[old + 1] - starts[old]
+    new_values = np.empty(new_starts[-1], np.int32)
+    for new, old in enumerate(rows):
+        for offset in range(starts[old + 1] - starts[old]):
+            new_values[new_starts[new] + offset] = values[starts[old] + offset]
+    return new_starts, new_values
