@@ -1,1 +1,7 @@
 """The nightly recommender for job boards."""
+
+import os
+
+# Read by these libraries when they are imported.
+os.environ.setdefault("GX_ANALYTICS_ENABLED", "false")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -1,0 +1,3 @@
+from jobrec.cli import main
+
+main()

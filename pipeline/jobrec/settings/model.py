@@ -1,0 +1,39 @@
+"""All settings of a night, as one model."""
+
+from typing import Literal, get_args
+from zoneinfo import available_timezones
+
+from pydantic import Field, field_validator
+
+from jobrec.settings.input import InputSettings
+from jobrec.settings.models import JmeSettings, SbertSettings
+from jobrec.settings.publishing import GateSettings, KeepSettings
+from jobrec.settings.schedule import ScheduleSettings
+from jobrec.settings.section import Section
+
+SignalName = Literal["jme", "sbert", "covisits", "words", "trend"]
+
+
+class Settings(Section):
+    timezone: str = "UTC"
+    top_k: int = Field(100, ge=1, le=1000)
+    encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    history_days: int = Field(365, ge=1, le=36_500)
+    max_users: int = Field(1_000_000, ge=1)
+    memory_gib: float = Field(4, ge=1)
+    signals: tuple[SignalName, ...] = Field(get_args(SignalName), min_length=1)
+
+    input: InputSettings = InputSettings()
+    schedule: ScheduleSettings = ScheduleSettings()
+    sbert: SbertSettings = SbertSettings()
+    jme: JmeSettings = JmeSettings()
+    gate: GateSettings = GateSettings()
+    keep: KeepSettings = KeepSettings()
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        zones = {zone.lower(): zone for zone in available_timezones() - {"localtime"}}
+        if name.strip().lower() not in zones:
+            raise ValueError(f"{name!r} is not a time zone: use a name such as Asia/Tokyo or America/Los_Angeles")
+        return zones[name.strip().lower()]
