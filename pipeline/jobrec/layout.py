@@ -27,6 +27,11 @@ class Output:
         return self.root / "archive"
 
     @property
+    def ledger(self) -> Path:
+        """Who was erased. It cannot be rebuilt."""
+        return self.root / "ledger"
+
+    @property
     def parsed_files(self) -> Path:
         return self.root / "cache" / "parsed"
 
