@@ -1,0 +1,2 @@
+-- One wish.
+select distinct user_id, lower(trim(attribute)) as attribute, lower(trim(value)) as value, valid_from::timestamptz::timestamp as valid_from, if(valid_to::timestamptz::timestamp < getvariable('cutoff'), valid_to::timestamptz::timestamp, null) as valid_to, coalesce(required::boolean, false) as required from raw_preferences where valid_from is null or valid_from::timestamptz::timestamp < getvariable('cutoff')
