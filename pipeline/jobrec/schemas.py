@@ -34,7 +34,7 @@ BOARD = {
     "identities": pa.schema({"anonymous_id": TEXT, "user_id": TEXT}),
 }
 
-REASONS = ("similar_job", "wish", "viewed_together", "trending")
+REASONS = ("similar_job", "viewed_together", "wish", "trending", "new_job", "history", "filler")
 _RANKED = {"rank": pa.int32(), "job_id": TEXT, "score": pa.float32()}
 
 # What score and job_lists write. Publishing adds `run_date`.

@@ -6,7 +6,7 @@ from zoneinfo import available_timezones
 from pydantic import Field, field_validator
 
 from jobrec.settings.input import InputSettings
-from jobrec.settings.models import JmeSettings, SbertSettings
+from jobrec.settings.models import JmeSettings, RuleSettings, SbertSettings
 from jobrec.settings.publishing import GateSettings, KeepSettings
 from jobrec.settings.schedule import ScheduleSettings
 from jobrec.settings.section import Section
@@ -20,6 +20,10 @@ class Settings(Section):
     encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     history_days: int = Field(365, ge=1, le=36_500)
     max_users: int = Field(1_000_000, ge=1)
+    max_training_users: int = Field(2_000_000, ge=1)
+    shard_users: int = Field(50_000, ge=1)
+    similar_k: int = Field(20, ge=1, le=1000)
+    max_similar_jobs: int = Field(1_000_000, ge=1)
     memory_gib: float = Field(4, ge=1)
     signals: tuple[SignalName, ...] = Field(get_args(SignalName), min_length=1)
 
@@ -27,6 +31,7 @@ class Settings(Section):
     schedule: ScheduleSettings = ScheduleSettings()
     sbert: SbertSettings = SbertSettings()
     jme: JmeSettings = JmeSettings()
+    rules: RuleSettings = RuleSettings()
     gate: GateSettings = GateSettings()
     keep: KeepSettings = KeepSettings()
 

@@ -1,11 +1,35 @@
-"""How the signals learn, and how their lists are blended."""
+"""How the two models learn, and the rules on lists."""
+
+from typing import Literal
+
+from pydantic import Field
 
 from jobrec.settings.section import Section
 
 
 class SbertSettings(Section):
-    pass
+    pairs: int = Field(1024, ge=0)
+    """The transformer's budget of pairs."""
+    tuned_layers: int = Field(4, ge=1)
+    learning_rate: float = Field(1e-4, gt=0)
+    max_tokens: int = Field(128, ge=8)
+    dimensions: int = Field(256, ge=2)
+    head_steps: int = Field(200, ge=0)
+    nightly_texts: int = Field(50_000, ge=0)
+    period_days: int = Field(28, ge=1)
+    shard_texts: int = Field(50_000, ge=1)
 
 
 class JmeSettings(Section):
-    pass
+    recipe: Literal["jobrec", "paper"] = "jobrec"
+    dimensions: int = Field(64, ge=2)
+    max_epochs: int = Field(60, ge=1)
+    max_touches: int = Field(5_000_000, ge=1)
+
+
+class RuleSettings(Section):
+    company_cap: int | None = Field(None, ge=1)
+    """At most this many jobs of one company among the first `company_cap_ranks` of a list."""
+    company_cap_ranks: int = Field(10, ge=1)
+    default_list_by: str | None = None
+    """An attribute, for each value of which there is a default list."""

@@ -1,0 +1,1 @@
+"""JME: one space for users and jobs, learned from behaviours and stated wishes (Saito and Sugiyama)."""

@@ -1,0 +1,144 @@
+"""Products of sparse matrices that keep only what is asked for: the best entries, or given ones."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from scipy.sparse import csr_array
+
+from jobrec import ragged
+from jobrec.arrays import Floats, Ints, Longs
+from jobrec.topk import Mask, Rows, Top, allows, drain, lowest, new_heap, push
+
+
+class Sparse(NamedTuple):
+    """A matrix in compressed rows. `size` holds its number of rows and of columns."""
+
+    starts: Longs
+    columns: Ints
+    weights: Floats
+    size: Longs
+
+    @staticmethod
+    def in_rows(starts: Longs, columns: Ints, weights: Floats, width: int) -> "Sparse":
+        return Sparse(
+            starts.astype(np.int64, copy=False),
+            columns.astype(np.int32, copy=False),
+            weights.astype(np.float32, copy=False),
+            np.array([len(starts) - 1, width]),
+        )
+
+    @staticmethod
+    def of(rows: Ints, columns: Ints, weights: Floats, shape: tuple[int, int]) -> "Sparse":
+        """From entries in any order. Those in one place add up."""
+        matrix = csr_array((weights, (rows, columns)), shape=shape)
+        return Sparse.in_rows(matrix.indptr, matrix.indices, matrix.data, shape[1])
+
+    @staticmethod
+    def of_top(top: Top, width: int) -> "Sparse":
+        found = top.items >= 0
+        starts = np.concatenate([[0], np.cumsum(found.sum(axis=1))])
+        return Sparse.in_rows(starts, top.items[found], top.scores[found], width)
+
+    def take(self, rows: Ints) -> "Sparse":
+        starts, at = ragged.select(self.starts, rows, self.size[1])
+        return Sparse.in_rows(starts, self.columns[at], self.weights[at], self.size[1])
+
+    def transposed(self) -> "Sparse":
+        return Sparse.of(self.columns, ragged.owners(self.starts), self.weights, (self.size[1], self.size[0]))
+
+    def unit_rows(self) -> "Sparse":
+        rows = ragged.owners(self.starts)
+        lengths = np.sqrt(np.bincount(rows, np.square(self.weights), self.size[0])).astype(np.float32)
+        return self._replace(weights=self.weights / lengths[rows])
+
+    def strongest(self, k: int) -> "Sparse":
+        """Each row's k heaviest entries, the heaviest first."""
+        starts = np.concatenate([[0], np.cumsum(np.minimum(np.diff(self.starts), k))])
+        kept = Sparse.in_rows(starts, np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32), self.size[1])
+        _keep_strongest(self, kept)
+        return kept
+
+    def dense_product(self, vectors: Floats) -> Floats:
+        return _dense_product(self, vectors)
+
+
+@njit(cache=True, nogil=True)
+def _keep_strongest(matrix: Sparse, kept: Sparse) -> None:
+    for row in range(matrix.size[0]):
+        start, end = kept.starts[row], kept.starts[row + 1]
+        if end > start:
+            heap = new_heap(end - start)
+            for at in range(matrix.starts[row], matrix.starts[row + 1]):
+                push(heap, matrix.columns[at], matrix.weights[at])
+            drain(heap, kept.columns[start:end], kept.weights[start:end])
+
+
+@njit(cache=True, nogil=True)
+def _dense_product(matrix: Sparse, vectors: Floats) -> Floats:
+    product = np.zeros((matrix.size[0], vectors.shape[1]), np.float32)
+    for row in range(len(product)):
+        for at in range(matrix.starts[row], matrix.starts[row + 1]):
+            weight, vector, total = matrix.weights[at], vectors[matrix.columns[at]], product[row]
+            for dimension in range(len(total)):
+                total[dimension] += weight * vector[dimension]
+    return product
+
+
+@njit(cache=True, nogil=True)
+def _add_up(left: Sparse, row: int, right: Sparse, sums: Floats, reached: Ints) -> int:
+    """Add one row of the product to `sums`, list its columns in `reached`, and count them. No weight is negative."""
+    count = 0
+    for at in range(left.starts[row], left.starts[row + 1]):
+        inner, weight = left.columns[at], left.weights[at]
+        for position in range(right.starts[inner], right.starts[inner + 1]):
+            column, term = right.columns[position], weight * right.weights[position]
+            reached[count] = column
+            count += (sums[column] == 0) & (term > 0)
+            sums[column] += term
+    return count
+
+
+@njit(cache=True, nogil=True)
+def product_top(left: Sparse, right: Sparse, k: int, mask: Mask | None = None) -> Top:
+    """The k largest entries of each row of the product, among those that the mask allows."""
+    top = Top(np.empty((left.size[0], k), np.int32), np.empty((left.size[0], k), np.float32))
+    sums, reached, heap = np.zeros(right.size[1], np.float32), np.empty(right.size[1] + 1, np.int32), new_heap(k)
+    for row in range(left.size[0]):
+        for column in reached[: _add_up(left, row, right, sums, reached)]:
+            if sums[column] >= lowest(heap) and (mask is None or allows(mask, row, column)):
+                push(heap, column, sums[column])
+            sums[column] = 0
+        drain(heap, top.items[row], top.scores[row])
+    return top
+
+
+@njit(cache=True, nogil=True)
+def product_at(left: Sparse, right: Sparse, wanted: Rows) -> Floats:
+    """The wanted entries of each row of the product."""
+    values = np.empty(len(wanted.values), np.float32)
+    sums, reached = np.zeros(right.size[1], np.float32), np.empty(right.size[1] + 1, np.int32)
+    for row in range(left.size[0]):
+        count = _add_up(left, row, right, sums, reached)
+        for at in range(wanted.starts[row], wanted.starts[row + 1]):
+            values[at] = sums[wanted.values[at]]
+        for column in reached[:count]:
+            sums[column] = 0
+    return values
+
+
+@njit(cache=True, nogil=True)
+def row_products(left: Sparse, right: Sparse, wanted: Rows) -> Floats:
+    """The inner products of each row on the left with its wanted rows on the right."""
+    values, spread = np.empty(len(wanted.values), np.float32), np.zeros(left.size[1], np.float32)
+    for row in range(left.size[0]):
+        for at in range(left.starts[row], left.starts[row + 1]):
+            spread[left.columns[at]] += left.weights[at]
+        for at in range(wanted.starts[row], wanted.starts[row + 1]):
+            other, total = wanted.values[at], np.float32(0)
+            for position in range(right.starts[other], right.starts[other + 1]):
+                total += spread[right.columns[position]] * right.weights[position]
+            values[at] = total
+        for at in range(left.starts[row], left.starts[row + 1]):
+            spread[left.columns[at]] = 0
+    return values
