@@ -10,10 +10,15 @@ from datetime import date, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from jobrec import durable
 from jobrec.errors import JobrecError
 from jobrec.layout import Output
 from jobrec.night import FACTS_FILE, Facts, Night
 from jobrec.progress import log
+from jobrec.publishing.current import locked, read_current
+from jobrec.publishing.disk import explaining_full_disk
+from jobrec.publishing.outcomes import WHOLE_NIGHT, Attempt
+from jobrec.publishing.pruning import prune_work
 from jobrec.settings import Settings, load_settings
 from jobrec.stages import STAGES
 
@@ -21,19 +26,45 @@ SETTINGS_FILE = "settings.json"
 
 
 def begin_night(
-    board: Path, output: Path, run_date: date | None, overrides: Sequence[str] = (), run: str | None = None
+    board: Path,
+    output: Path,
+    run_date: date | None,
+    overrides: Sequence[str] = (),
+    run: str | None = None,
+    *,
+    replace: bool = True,
 ) -> Night:
-    """Start from an empty work folder, and fix the settings for all later stages. The date defaults to today."""
+    """Start from an empty work folder, and fix the settings for all later stages. The date defaults to today.
+
+    Without `replace`, a date that is already published is refused.
+    """
     settings = load_settings(board, overrides)
     today = datetime.now(ZoneInfo(settings.timezone)).date()
     if run_date and run_date > today:
         raise JobrecError(f"The run date {run_date} is in the future: it is {today} in {settings.timezone}.")
     night = Night(board.resolve(), Output(output.resolve()), run_date or today, settings, run or uuid.uuid4().hex[:12])
-    night.output.create()
-    shutil.rmtree(night.work, ignore_errors=True)
-    night.work.mkdir(parents=True)
-    (night.work / SETTINGS_FILE).write_text(settings.model_dump_json(), encoding="utf-8")
+    current = read_current(night.output)
+    if not replace and current and night.date in current.history:
+        raise JobrecError(
+            f"{night.date} is already published in {night.output.root}, and --set would replace its lists. "
+            "Add --replace to do that, or try the settings with another --output."
+        )
+    with explaining_full_disk(night.output):
+        night.output.create()
+        with locked(night.output):
+            prune_work(night.output, settings.keep, superseded=night.date)
+            shutil.rmtree(night.work, ignore_errors=True)
+            _attempt(night).start()
+            night.work.mkdir()
+            durable.write_text(night.work / SETTINGS_FILE, settings.model_dump_json())
     return night
+
+
+def is_finished(output: Path, run_date: date, run: str) -> bool:
+    """Whether the run has published its night and cleared its work away."""
+    folder = Output(output.resolve())
+    attempt = Attempt(folder, folder.run_folder(run_date, run).name)
+    return attempt.has("published") and not attempt.work.exists()
 
 
 def resume_night(board: Path, output: Path, run_date: date, run: str) -> Night:
@@ -45,18 +76,13 @@ def resume_night(board: Path, output: Path, run_date: date, run: str) -> Night:
 
 
 def run_stage(night: Night, name: str, shard: int | None = None) -> Facts:
-    started = time.monotonic()
-    folder = night.folder(name, shard)
-    # A name of its own, because a worker that was given up on may still be writing.
-    draft = folder.with_name(f"{folder.name}.draft-{uuid.uuid4().hex[:8]}")
-    shutil.rmtree(folder, ignore_errors=True)
-    draft.mkdir()
-    stage = importlib.import_module(f"jobrec.stages.{name}")
-    facts: Facts = stage.run(night, draft) if shard is None else stage.run(night, draft, shard)
-    facts["seconds"] = round(time.monotonic() - started, 2)
-    (draft / FACTS_FILE).write_text(json.dumps(facts, default=str), encoding="utf-8")
-    draft.rename(folder)
-    log.info("%s took %.1f s", folder.name, facts["seconds"])
+    attempt = _attempt(night)
+    with attempt.running(night.folder(name, shard).name):
+        facts = _write_stage(night, name, shard)
+        if name == "publish":
+            with locked(night.output):
+                attempt.mark("published")
+                prune_work(night.output, night.settings.keep)
     return facts
 
 
@@ -66,8 +92,39 @@ def shards(night: Night, name: str) -> Sequence[int | None]:
 
 
 def run_stages(night: Night, until: str = "publish") -> None:
-    for name in STAGES:
-        for shard in shards(night, name):
-            run_stage(night, name, shard)
-        if name == until:
-            return
+    with _attempt(night).running(WHOLE_NIGHT):
+        for name in STAGES:
+            for shard in shards(night, name):
+                run_stage(night, name, shard)
+            if name == until:
+                return
+
+
+def _attempt(night: Night) -> Attempt:
+    return Attempt(night.output, night.work.name)
+
+
+def _write_stage(night: Night, name: str, shard: int | None) -> Facts:
+    started = time.monotonic()
+    folder = night.folder(name, shard)
+    # Its facts go first: without them, a folder that a crash left half removed is no result.
+    (folder / FACTS_FILE).unlink(missing_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)
+    # A name of its own, because a worker that was given up on may still be writing.
+    draft = durable.draft_of(folder)
+    draft.mkdir()
+    try:
+        stage = importlib.import_module(f"jobrec.stages.{name}")
+        facts: Facts = stage.run(night, draft) if shard is None else stage.run(night, draft, shard)
+        facts["seconds"] = round(time.monotonic() - started, 2)
+        (draft / FACTS_FILE).write_text(_strict_json(facts), encoding="utf-8")
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    log.info("%s took %.1f s", folder.name, facts["seconds"])
+    return facts
+
+
+def _strict_json(facts: Facts) -> str:
+    """JSON has no NaN, so it becomes null."""
+    return json.dumps(json.loads(json.dumps(facts, default=str), parse_constant=lambda _: None))

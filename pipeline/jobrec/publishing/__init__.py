@@ -1,0 +1,1 @@
+"""What is in the output folder, and every change to it."""
