@@ -1,8 +1,9 @@
 """Exact top-K by inner product. This package knows only arrays; docs/kernel.md explains it."""
 
 from jobrec.topk.heap import drain, lowest, new_heap, push
+from jobrec.topk.jit import compiled
 from jobrec.topk.mask import Mask, allows
 from jobrec.topk.rows import Rows
 from jobrec.topk.search import Top, pair_scores, top_k
 
-__all__ = ["Mask", "Rows", "Top", "allows", "drain", "lowest", "new_heap", "pair_scores", "push", "top_k"]
+__all__ = ["Mask", "Rows", "Top", "allows", "compiled", "drain", "lowest", "new_heap", "pair_scores", "push", "top_k"]

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from jobrec.topk.arrays import Bools, Ints
-from jobrec.topk.rows import Rows
+from jobrec.topk.jit import inlined
+from jobrec.topk.rows import Rows, check_range
 
 
 class Mask(NamedTuple):
@@ -37,8 +37,19 @@ class Mask(NamedTuple):
             query_tags=self.query_tags.take(query_numbers),
         )
 
+    def check(self, queries: int, items: int) -> None:
+        """Raise unless this is a mask for so many queries and items."""
+        if self.available.shape != (items,):
+            raise ValueError(f"available must have one flag for each of {items} items, but is {self.available.shape}")
+        for name in "excluded", "blocked", "required", "query_tags":
+            getattr(self, name).check(queries, name)
+        for name in "item_tags", "item_demands":
+            getattr(self, name).check(items, name)
+        for name in "required", "item_demands":
+            check_range(getattr(self, name).values, len(self.tag_groups), name)
 
-@njit(cache=True, forceinline=True, _nrt=False)
+
+@inlined
 def _holds(rows: Rows, row: int, value: int) -> bool:
     low, size = rows.starts[row], rows.starts[row + 1] - rows.starts[row]
     while size > 1:
@@ -48,7 +59,7 @@ def _holds(rows: Rows, row: int, value: int) -> bool:
     return size > 0 and rows.values[low] == value
 
 
-@njit(cache=True, forceinline=True, _nrt=False)
+@inlined
 def _meets(wanted: Rows, wanting: int, held: Rows, holder: int, groups: Ints) -> bool:
     position, end = wanted.starts[wanting], wanted.starts[wanting + 1]
     while position < end:
@@ -61,7 +72,7 @@ def _meets(wanted: Rows, wanting: int, held: Rows, holder: int, groups: Ints) ->
     return True
 
 
-@njit(cache=True, forceinline=True, _nrt=False)
+@inlined
 def allows(mask: Mask, query: int, item: int) -> bool:
     """Whether the query may get the item."""
     if not mask.available[item] or not _meets(mask.required, query, mask.item_tags, item, mask.tag_groups):

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from jobrec.topk.arrays import Ints, Longs
+from jobrec.topk.jit import compiled
 
 
 class Rows(NamedTuple):
@@ -37,6 +37,10 @@ class Rows(NamedTuple):
         check_range(rows, len(self.starts) - 1, "row numbers")
         return Rows(*_take(self.starts, self.values, rows))
 
+    def check(self, n: int, name: str) -> None:
+        if len(self.starts) != n + 1 or self.starts[-1] != len(self.values):
+            raise ValueError(f"{name} must have {n} rows that cover its values, but has {len(self.starts) - 1}")
+
 
 def check_range(numbers: Ints | Longs, limit: int, name: str) -> None:
     """Compiled code checks no bounds, so numbers that index an array are checked before it runs."""
@@ -44,7 +48,7 @@ def check_range(numbers: Ints | Longs, limit: int, name: str) -> None:
         raise ValueError(f"{name} must be from 0 to {limit - 1}, but are from {numbers.min()} to {numbers.max()}")
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _take(starts: Longs, values: Ints, rows: Longs) -> tuple[Longs, Ints]:
     new_starts = np.zeros(len(rows) + 1, np.int64)
     for new, old in enumerate(rows):

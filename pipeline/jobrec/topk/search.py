@@ -1,14 +1,23 @@
-"""The entry points."""
+"""The entry points: check the input, and share the work out."""
 
+import mmap
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from jobrec.topk.arrays import Floats, Ints
-from jobrec.topk.heap import drain, lowest, new_heap, push
-from jobrec.topk.mask import Mask, allows
-from jobrec.topk.rows import Rows
+from jobrec.topk import device
+from jobrec.topk.arrays import Floats, Ints, Longs
+from jobrec.topk.exact import NOT_FINITE, Search, scan_exactly, score_pairs
+from jobrec.topk.heap import drain, fill, merge
+from jobrec.topk.jit import hot
+from jobrec.topk.mask import Mask
+from jobrec.topk.rows import Rows, check_range
+from jobrec.topk.scan import scan
+from jobrec.topk.threads import count_threads, run_all, split
+
+FEW_QUERIES = 4  # up to here, rounding the items costs more than it saves
+SAMPLE_STEP, MIN_QUERIES_TO_GUESS = 64, 32
+STRETCH_BYTES = 1 << 29  # how much of the items is read before a mapped file's pages are released
 
 
 class Top(NamedTuple):
@@ -18,41 +27,110 @@ class Top(NamedTuple):
     scores: Floats
 
 
-@njit(cache=True, fastmath=True)
-def _dot(a, b):
-    total = np.float32(0)
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
-
-
-@njit(cache=True)
-def _scan(queries, items, bias, mask, top):
-    heap = new_heap(top.items.shape[1])
-    for query in range(len(queries)):
-        for item in range(len(items)):
-            if mask.available[item]:
-                score = _dot(queries[query], items[item]) + bias[item]
-                if score > lowest(heap) and allows(mask, query, item):
-                    push(heap, item, score)
-        drain(heap, top.items[query], top.scores[query])
-
-
-@njit(cache=True)
-def _pairs(queries, items, bias, candidates):
-    scores = np.empty(len(candidates.values), np.float32)
-    for query in range(len(queries)):
-        for at in range(candidates.starts[query], candidates.starts[query + 1]):
-            scores[at] = _dot(queries[query], items[candidates.values[at]]) + bias[candidates.values[at]]
-    return scores
-
-
 def top_k(queries: Floats, items: Floats, k: int, mask: Mask | None = None, bias: Floats | None = None) -> Top:
-    top = Top(np.empty((len(queries), k), np.int32), np.empty((len(queries), k), np.float32))
-    mask = mask or Mask.of(np.ones(len(items), np.bool_), Rows.empty(len(queries)))
-    _scan(queries, np.asarray(items), np.zeros(len(items), np.float32) if bias is None else bias, mask, top)
-    return top
+    """For each query, the k allowed items with the highest query . item + bias[item]; the lower item wins a tie."""
+    if k < 1:
+        raise ValueError(f"k must be at least 1, but is {k}")
+    arrays = _checked(queries, items, bias)
+    n, m = len(queries), len(items)
+    if mask is None:
+        mask = Mask.of(np.ones(m, np.bool_), Rows.empty(n))
+    mask.check(n, m)
+    if not (np.isfinite(arrays[0]).all() and (bias is None or np.isfinite(arrays[2]).all())):
+        raise ValueError(NOT_FINITE)
+    return _guess_and_search(Search(*arrays, mask), k)
 
 
 def pair_scores(queries: Floats, items: Floats, candidates: Rows, bias: Floats | None = None) -> Floats:
-    return _pairs(queries, np.asarray(items), np.zeros(len(items), np.float32) if bias is None else bias, candidates)
+    """The score of each query with each item of its row, bit for bit as top_k gives it."""
+    arrays = _checked(queries, items, bias)
+    candidates.check(len(queries), "candidates")
+    check_range(candidates.values, len(items), "candidates")
+    scores = np.empty(len(candidates.values), np.float32)
+    parts = split(0, len(queries), count_threads(len(scores) * arrays[0].shape[1]))
+    run_all(score_pairs, [(*arrays, candidates, scores, *part) for part in parts])
+    if not np.isfinite(scores).all():
+        raise ValueError(NOT_FINITE)
+    return scores
+
+
+def _guess_and_search(search: Search, k: int) -> Top:
+    """Start each query from a low guess at its k-th score, which spares it most of the items that it would drop again.
+
+    A guess that was too high shows as a short list, and that query is searched again without one.
+    """
+    no_floors = np.full(len(search.queries), -np.inf, np.float32)
+    in_sample = k / SAMPLE_STEP  # so many of a query's k best are expected there
+    rank = int(in_sample + 5 * in_sample**0.5 + 5)  # for about one query in a million, chance puts more there
+    if len(search.queries) < MIN_QUERIES_TO_GUESS or 2 * rank > k:
+        return _search(search, k, no_floors)
+    sample = np.zeros_like(search.mask.available)
+    sample[np.flatnonzero(search.mask.available)[::SAMPLE_STEP]] = True
+    guesses = _search(search._replace(mask=search.mask._replace(available=sample)), rank, no_floors).scores[:, -1]
+    top = _search(search, k, np.nextafter(guesses, -np.inf))
+    short = np.flatnonzero((top.items[:, -1] < 0) & (guesses > -np.inf))
+    if len(short):
+        again = search._replace(queries=_read_only(search.queries[short]), mask=search.mask.take(short))
+        top.items[short], top.scores[short] = _search(again, k, no_floors[short])
+    return top
+
+
+def _search(search: Search, k: int, floors: Floats) -> Top:
+    """The k best items of each query, among those that score above its floor."""
+    (n, width), m = search.queries.shape, np.count_nonzero(search.mask.available)
+    threads, gpu = count_threads(n * m * width), device.choose(n, m)
+    # Threads that split the queries each round every item. Threads that split the items each keep every heap.
+    ways = [threads] if gpu else [way for way in range(1, threads + 1) if threads % way == 0]
+    query_parts = split(0, n, min(ways, key=lambda way: m * way / threads + 4 * k * n / way + m * (way > n)))
+    heaps = np.empty((threads // len(query_parts), n, k), np.int64)
+    for own in heaps:
+        fill(own, floors)
+    stretches = split(0, len(search.items), 1 + search.items.nbytes // STRETCH_BYTES)
+    for stretch in stretches if n else []:
+        if gpu:
+            device.scan(search, heaps[0], *stretch, gpu, query_parts)
+        else:
+            item_parts = zip(heaps, split(*stretch, len(heaps)), strict=True)
+            calls = [(search, own, *some, *part) for own, part in item_parts for some in query_parts]
+            run_all(scan if n > FEW_QUERIES else scan_exactly, calls)
+        if len(stretches) > 1:
+            _release_pages(search.items)
+    top = Top(np.empty((n, k), np.int32), np.empty((n, k), np.float32))
+    run_all(_collect, [(heaps, *top, *part) for part in split(0, n, min(threads, 1 + n // 64))])
+    return top
+
+
+def _checked(queries: Floats, items: Floats, bias: Floats | None) -> tuple[Floats, Floats, Floats]:
+    if queries.ndim != 2 or items.ndim != 2 or queries.shape[1] != items.shape[1]:
+        raise ValueError(f"queries and items must be matrices of one width, but are {queries.shape} and {items.shape}")
+    if isinstance(items, np.memmap) and not (items.dtype == np.float32 and items.flags.c_contiguous):
+        raise ValueError("items in a mapped file must be float32 rows that follow each other")
+    if bias is None:
+        bias = np.zeros(len(items), np.float32)
+    if bias.shape != (len(items),):
+        raise ValueError(f"bias must have one number for each of {len(items)} items, but is {bias.shape}")
+    return _read_only(queries), _read_only(items), _read_only(bias)
+
+
+def _read_only(array: Floats) -> Floats:
+    """numba would compile once for writable arrays, and again for the others."""
+    view = np.ascontiguousarray(array, np.float32).view()
+    view.flags.writeable = False
+    return view
+
+
+def _release_pages(items: Floats) -> None:
+    """Pages that have been read count as the process's memory until it lets go of them."""
+    owner: object = items
+    while isinstance(owner, np.ndarray):
+        if isinstance(owner, np.memmap) and owner.mode == "r" and isinstance(owner.base, mmap.mmap):
+            owner.base.madvise(mmap.MADV_DONTNEED)
+        owner = owner.base
+
+
+@hot
+def _collect(heaps: Longs, items: Ints, scores: Floats, first_query: int, end_query: int) -> None:
+    for query in range(first_query, end_query):
+        for part in range(1, len(heaps)):
+            merge(heaps[0, query], heaps[part, query])
+        drain(heaps[0, query], items[query], scores[query])
