@@ -80,7 +80,7 @@ class LocalAirflow:
         with self.log(name).open("wb") as log:
             process = subprocess.Popen(
                 [self.python, "-m", "airflow", *arguments],
-                env=inherited | self.variables | {"no_proxy": f"127.0.0.1,{os.getenv('no_proxy', '')}"},  # noqa: SIM112
+                env=inherited | self.variables | {"no_proxy": f"127.0.0.1,{os.getenv('no_proxy', '')}"},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
