@@ -1,2 +1,5 @@
--- One event.
-select distinct user_id, job_id, event_type, occurred_at::timestamptz::timestamp as occurred_at, session_id from raw_events where occurred_at::timestamptz::timestamp < getvariable('cutoff') and occurred_at::timestamptz::timestamp >= getvariable('cutoff') - to_days(getvariable('history_days'))
+-- One event of the history window.
+select distinct user_id, job_id, event_type, occurred_at, session_id
+from log
+left join overactive_users using (user_id)
+where occurred_at >= window_start() and coalesce(occurred_at > old_until, true)

@@ -1,2 +1,14 @@
--- One attribute of a job.
-select distinct job_id, lower(trim(attribute)) as attribute, lower(trim(value)) as value from (select job_id, attribute, value from raw_job_attributes union all select job_id, attribute, value from raw_jobs unpivot (value for attribute in (location, occupation, industry, employment_type))) semi join jobs using (job_id)
+-- One attribute of a job, from its own columns or from the table of attributes.
+with newest as (
+    select job_id, columns('^attribute:')
+    from job_rows
+    left join repeated_jobs using (job_id)
+    where newest is null or posted_at = newest
+)
+
+select job_id, attribute_name(name[length('attribute:') + 1:]) as attribute, unnest(each_value(cell)) as value
+from newest unpivot (cell for name in (columns('^attribute:')))
+
+union
+
+select job_id, attribute, value from known_details semi join jobs using (job_id) where not requirement

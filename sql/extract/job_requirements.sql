@@ -1,2 +1,2 @@
--- One requirement.
-select distinct job_id, lower(trim(attribute)) as attribute, lower(trim(value)) as value from raw_job_requirements
+-- One attribute that a job requires of a user.
+select distinct job_id, attribute, value from known_details semi join jobs using (job_id) where requirement

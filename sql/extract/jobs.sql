@@ -1,2 +1,16 @@
--- One job.
-select job_id, title, description, company, posted_at::timestamptz::timestamp as posted_at, if(closed_at::timestamptz::timestamp < getvariable('cutoff'), closed_at::timestamptz::timestamp, null) as closed_at from raw_jobs where posted_at is null or posted_at::timestamptz::timestamp < getvariable('cutoff')
+-- One job. Of several rows, the newest posting counts, then one that is closed, then the one with more text.
+select job_id, title, description, company, posted_at, closed_at
+from job_rows
+anti join repeated_jobs using (job_id)
+
+union all
+
+select job_id, title, description, company, posted_at, closed_at
+from job_rows
+semi join repeated_jobs using (job_id)
+qualify row_number() over (
+    partition by job_id
+    order by
+        posted_at desc nulls last, closed_at desc nulls last, length(concat(title, description, company)) desc,
+        title, description, company
+) = 1

@@ -1,2 +1,7 @@
--- One user and job.
-select user_id, job_id, bool_or(event_type = 'apply') as applied from raw_events where occurred_at::timestamptz::timestamp < getvariable('cutoff') - to_days(getvariable('history_days')) group by all
+-- One job that a user touched before the history window. Users who will get no list are left out.
+select user_id, job_id, bool_or(event_type = 'apply') as applied
+from log
+left join overactive_users using (user_id)
+semi join (select user_id from events union all select user_id from preferences) using (user_id)
+where occurred_at < window_start() or occurred_at <= old_until
+group by user_id, job_id

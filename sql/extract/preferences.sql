@@ -1,2 +1,15 @@
 -- One wish.
-select distinct user_id, lower(trim(attribute)) as attribute, lower(trim(value)) as value, valid_from::timestamptz::timestamp as valid_from, if(valid_to::timestamptz::timestamp < getvariable('cutoff'), valid_to::timestamptz::timestamp, null) as valid_to, coalesce(required::boolean, false) as required from raw_preferences where valid_from is null or valid_from::timestamptz::timestamp < getvariable('cutoff')
+select user_id, attribute, value, valid_from, valid_to, bool_or(required) as required
+from (
+    select
+        coalesce(account, user_id) as user_id,
+        attribute_name(attribute) as attribute,
+        unnest(each_value(value)) as value,
+        starts as valid_from,
+        known_end(ends) as valid_to,
+        required
+    from checked_preferences
+    left join accounts on user_id = anonymous_id
+    where reason is null and not later
+)
+group by all

@@ -1,2 +1,6 @@
--- One attribute of a user.
-select distinct user_id, lower(trim(attribute)) as attribute, lower(trim(value)) as value from raw_user_attributes
+-- One attribute of a user, which a job may require.
+select distinct
+    coalesce(account, user_id) as user_id, attribute_name(attribute) as attribute, unnest(each_value(value)) as value
+from checked_user_attributes
+left join accounts on user_id = anonymous_id
+where reason is null

@@ -1,29 +1,31 @@
 """Writes the board as it stood at the start of the run date, as typed Parquet."""
 
+import shutil
 from pathlib import Path
 
-import pyarrow as pa
+from filelock import FileLock
 
+from jobrec.board import archive
+from jobrec.board.extraction import extract_board
+from jobrec.errors import JobrecError
 from jobrec.night import Facts, Night
-from jobrec.schemas import BOARD
-
-COLUMNS = {
-    *(name for schema in BOARD.values() for name in schema.names),
-    "location",
-    "occupation",
-    "industry",
-    "employment_type",
-}
+from jobrec.progress import log
 
 
 def run(night: Night, into: Path) -> Facts:
-    with night.database() as database:
-        database.set(history_days=night.settings.history_days)
-        for table in BOARD:
-            file = night.board / f"{table}.csv"
-            database.view("given", pa.table({"none": pa.array([], pa.string())}))
-            if file.exists():
-                database.connection.read_csv(str(file), all_varchar=True).create_view("given")
-            database.view("blank", pa.table({name: pa.array([], pa.string()) for name in COLUMNS}))
-            database.connection.sql("from given union all by name from blank").to_table(f"raw_{table}")
-        return {"rows": {table: database.build(f"extract/{table}", into) for table in BOARD}}
+    stored, scratch = night.output, into / "scratch"
+    stored.archive.mkdir(exist_ok=True)
+    scratch.mkdir()
+    try:
+        # Runs take turns, so each changed file is parsed once and no run loses another's jobs from the archive.
+        with FileLock(stored.archive / "lock"):
+            extraction = extract_board(night, into, scratch, stored)
+            if extraction.problems:
+                raise JobrecError("\n".join(extraction.problems))
+            facts = extraction.facts | {"archive_generation": archive.commit(stored.archive, scratch / "archive")}
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    log.info("Extracted %s events and %s jobs", f"{facts['rows']['events']:,}", f"{facts['rows']['jobs']:,}")
+    for table, reasons in facts["rejected"].items():
+        log.warning("Set aside from %s: %s", table, ", ".join(f"{rows:,} {why}" for why, rows in reasons.items()))
+    return facts

@@ -1,0 +1,2 @@
+-- One of the `ids` that the ledger holds.
+select id from ids where is_erased(id)
