@@ -7,7 +7,7 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from jobrec import ragged
-from jobrec.arrays import Floats, Ints, Longs
+from jobrec.arrays import Bools, Floats, Ints, Longs
 from jobrec.topk import Mask, Rows, Top, allows, drain, lowest, new_heap, push
 
 
@@ -35,10 +35,26 @@ class Sparse(NamedTuple):
         return Sparse.in_rows(matrix.indptr, matrix.indices, matrix.data, shape[1])
 
     @staticmethod
-    def of_top(top: Top, width: int) -> "Sparse":
-        found = top.items >= 0
-        starts = np.concatenate([[0], np.cumsum(found.sum(axis=1))])
-        return Sparse.in_rows(starts, top.items[found], top.scores[found], width)
+    def of_rows(rows: Rows, width: int) -> "Sparse":
+        return Sparse.in_rows(rows.starts, rows.values, np.ones(len(rows.values), np.float32), width)
+
+    def only_rows(self, kept: Bools) -> "Sparse":
+        """The same matrix with the other rows emptied."""
+        lengths = np.diff(self.starts)
+        at = np.repeat(kept, lengths)
+        return Sparse(np.concatenate([[0], np.cumsum(lengths * kept)]), self.columns[at], self.weights[at], self.size)
+
+    def plus(self, other: "Sparse", factor: float) -> "Sparse":
+        return Sparse.of(
+            np.concatenate([ragged.owners(self.starts), ragged.owners(other.starts)]),
+            np.concatenate([self.columns, other.columns]),
+            np.concatenate([self.weights, factor * other.weights]),
+            (self.size[0], self.size[1]),
+        )
+
+    def capped_product(self, right: "Sparse", k: int, mask: Mask | None = None) -> "Sparse":
+        """The product, with each row cut to its k heaviest entries."""
+        return Sparse.in_rows(*_capped_product(self, right, k, mask), right.size[1])
 
     def take(self, rows: Ints) -> "Sparse":
         starts, at = ragged.select(self.starts, rows, self.size[1])
@@ -100,16 +116,34 @@ def _add_up(left: Sparse, row: int, right: Sparse, sums: Floats, reached: Ints) 
 
 
 @njit(cache=True, nogil=True)
-def product_top(left: Sparse, right: Sparse, k: int, mask: Mask | None = None) -> Top:
-    """The k largest entries of each row of the product, among those that the mask allows."""
-    top = Top(np.empty((left.size[0], k), np.int32), np.empty((left.size[0], k), np.float32))
-    sums, reached, heap = np.zeros(right.size[1], np.float32), np.empty(right.size[1] + 1, np.int32), new_heap(k)
+def _capped_product(left: Sparse, right: Sparse, k: int, mask: Mask | None) -> tuple[Longs, Ints, Floats]:
+    room = k * np.count_nonzero(np.diff(left.starts))
+    starts, columns, weights = (
+        np.zeros(left.size[0] + 1, np.int64),
+        np.empty(room, np.int32),
+        np.empty(room, np.float32),
+    )
+    sums, reached = np.zeros(right.size[1], np.float32), np.empty(right.size[1] + 1, np.int32)
     for row in range(left.size[0]):
-        for column in reached[: _add_up(left, row, right, sums, reached)]:
-            if sums[column] >= lowest(heap) and (mask is None or allows(mask, row, column)):
-                push(heap, column, sums[column])
-            sums[column] = 0
-        drain(heap, top.items[row], top.scores[row])
+        start, count = starts[row], _add_up(left, row, right, sums, reached)
+        end = start + min(k, count)
+        if count:
+            heap = new_heap(end - start)
+            for column in reached[:count]:
+                if sums[column] >= lowest(heap) and (mask is None or allows(mask, row, column)):
+                    push(heap, column, sums[column])
+                sums[column] = 0
+            drain(heap, columns[start:end], weights[start:end])
+        starts[row + 1] = start + np.count_nonzero(columns[start:end] >= 0)
+    return starts, columns[: starts[-1]], weights[: starts[-1]]
+
+
+def product_top(left: Sparse, right: Sparse, k: int, mask: Mask) -> Top:
+    """The k largest entries of each row of the product, among those that the mask allows."""
+    best = left.capped_product(right, k, mask)
+    top = Top(np.full((left.size[0], k), -1, np.int32), np.full((left.size[0], k), -np.inf, np.float32))
+    filled = np.arange(k) < np.diff(best.starts)[:, None]
+    top.items[filled], top.scores[filled] = best.columns, best.weights
     return top
 
 

@@ -14,7 +14,7 @@ class SbertSettings(Section):
     learning_rate: float = Field(1e-4, gt=0)
     max_tokens: int = Field(128, ge=8)
     dimensions: int = Field(256, ge=2)
-    head_steps: int = Field(200, ge=0)
+    head_epochs: int = Field(8, ge=0)
     nightly_texts: int = Field(50_000, ge=0)
     period_days: int = Field(28, ge=1)
     shard_texts: int = Field(50_000, ge=1)
@@ -22,9 +22,10 @@ class SbertSettings(Section):
 
 class JmeSettings(Section):
     recipe: Literal["jobrec", "paper"] = "jobrec"
-    dimensions: int = Field(64, ge=2)
+    dimensions: int = Field(128, ge=2)
     max_epochs: int = Field(60, ge=1)
     max_touches: int = Field(5_000_000, ge=1)
+    seed: int = Field(0, ge=0)
 
 
 class RuleSettings(Section):
@@ -33,3 +34,7 @@ class RuleSettings(Section):
     company_cap_ranks: int = Field(10, ge=1)
     default_list_by: str | None = None
     """An attribute, for each value of which there is a default list."""
+
+    @property
+    def cap_and_ranks(self) -> tuple[int, int]:
+        return (self.company_cap, self.company_cap_ranks) if self.company_cap else (0, 0)

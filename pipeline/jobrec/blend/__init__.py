@@ -1,0 +1,1 @@
+"""Orders the candidates of all signals with LambdaRank, and gives each row its reason."""

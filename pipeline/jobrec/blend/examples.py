@@ -1,0 +1,51 @@
+"""A rehearsal's labelled candidates."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jobrec import ragged
+from jobrec.arrays import Bools, Floats, Ints, Longs
+
+NDCG_AT = 10
+
+
+class Examples(NamedTuple):
+    """One query per user and fold, with one row per candidate."""
+
+    users: Ints
+    wanted: Longs
+    """How many hidden jobs each query has, found by a signal or not."""
+    sizes: Longs
+    rows: Floats
+    labels: Bools
+
+    @staticmethod
+    def joined(parts: Sequence["Examples"]) -> "Examples":
+        return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @property
+    def starts(self) -> Longs:
+        return np.concatenate([[0], np.cumsum(self.sizes)])
+
+    @property
+    def has_hit(self) -> Bools:
+        return np.bincount(ragged.owners(self.starts), self.labels, len(self.users)) > 0
+
+    def where(self, kept: Bools) -> "Examples":
+        rows = np.repeat(kept, self.sizes)
+        return Examples(self.users[kept], self.wanted[kept], self.sizes[kept], self.rows[rows], self.labels[rows])
+
+    def only_rows(self, kept: Bools) -> "Examples":
+        sizes = np.bincount(ragged.owners(self.starts)[kept], minlength=len(self.users))
+        return self._replace(sizes=sizes, rows=self.rows[kept], labels=self.labels[kept])
+
+    def ndcg(self, scores: Floats) -> NDArray[np.float64]:
+        """Of each query, were its candidates listed by these scores. One that scores minus infinity is not listed."""
+        queries, places = ragged.owners(self.starts), ragged.places(self.starts)
+        hits = (self.labels & (scores > -np.inf))[np.lexsort((-scores, queries))] & (places < NDCG_AT)
+        discounts = 1 / np.log2(np.arange(NDCG_AT) + 2)
+        gains = np.bincount(queries[hits], discounts[places[hits]], len(self.users))
+        return gains / discounts.cumsum()[np.minimum(self.wanted, NDCG_AT) - 1]

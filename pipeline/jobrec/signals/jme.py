@@ -1,0 +1,49 @@
+"""Jobs near the user in JME's space.
+
+The score is 1 − ‖u − v‖² / 2. It ranks as the paper's −‖u − v‖ does, is an inner product plus a bias for the kernel,
+and is the cosine where vectors have length one.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from jobrec import ragged
+from jobrec.arrays import Bools, Floats
+from jobrec.history.seekers import VISITOR, Seekers
+from jobrec.signals.nearest import nearest
+from jobrec.topk import Rows, Top, pair_scores
+
+
+class Jme(NamedTuple):
+    users: Floats
+    """Zeros for a user with neither events nor a known wish."""
+    jobs: Floats
+    placed: Bools
+    bias: Floats
+
+    @staticmethod
+    def of(users: Floats, jobs: Floats) -> "Jme":
+        return Jme(users, jobs, jobs.any(axis=1), _minus_half_square(jobs))
+
+    def top(self, seekers: Seekers, k: int) -> Top:
+        users = self._users(seekers)
+        top = nearest(users, self.jobs, self.placed, seekers.mask, k, self.bias)
+        return Top(top.items, top.scores + (1 + _minus_half_square(users))[:, None])
+
+    def scores(self, seekers: Seekers, jobs: Rows) -> Floats:
+        users, owners = self._users(seekers), ragged.owners(jobs.starts)
+        scores = pair_scores(users, self.jobs, jobs, self.bias) + (1 + _minus_half_square(users))[owners]
+        return scores * (users.any(axis=1)[owners] & self.placed[jobs.values])
+
+    def _users(self, seekers: Seekers) -> Floats:
+        """A visitor stands at the mean of the jobs that they viewed."""
+        counts = np.maximum(np.diff(seekers.touches.starts), 1).astype(np.float32)
+        users = seekers.touches.matrix(seekers.job_count).dense_product(self.jobs) / counts[:, None]
+        trained = seekers.users != VISITOR
+        users[trained] = self.users[seekers.users[trained]]
+        return users
+
+
+def _minus_half_square(vectors: Floats) -> Floats:
+    return np.einsum("ij,ij->i", vectors, vectors) / np.float32(-2)
