@@ -39,7 +39,7 @@ def too_many_rejected(table: str, tally: Tally, limit: float) -> str | None:
     advice = next((text for sign, text in ADVICE.items() if sign in faults[0]["reason"]), "")
     return (
         f"{table}: {rejected:,} of {rows:,} rows cannot be used, over input.max_rejected_share of {limit:.0%} "
-        f"({reasons}). {advice.format(table=table)} `jobrec check` shows such rows."
+        f"({reasons}). {advice.format(table=table)} `jobrec check --rejected FILE` saves such rows."
     )
 
 
