@@ -64,7 +64,7 @@ def is_finished(output: Path, run_date: date, run: str) -> bool:
     """Whether the run has published its night and cleared its work away."""
     folder = Output(output.resolve())
     attempt = Attempt(folder, folder.run_folder(run_date, run).name)
-    return attempt.has("published") and not attempt.work.exists()
+    return attempt.published and not attempt.work.exists()
 
 
 def resume_night(board: Path, output: Path, run_date: date, run: str) -> Night:
@@ -76,13 +76,10 @@ def resume_night(board: Path, output: Path, run_date: date, run: str) -> Night:
 
 
 def run_stage(night: Night, name: str, shard: int | None = None) -> Facts:
-    attempt = _attempt(night)
-    with attempt.running(night.folder(name, shard).name):
+    with _attempt(night).running(night.folder(name, shard).name):
         facts = _write_stage(night, name, shard)
         if name == "publish":
-            with locked(night.output):
-                attempt.mark("published")
-                prune_work(night.output, night.settings.keep)
+            _finish(night)
     return facts
 
 
@@ -104,6 +101,16 @@ def _attempt(night: Night) -> Attempt:
     return Attempt(night.output, night.work.name)
 
 
+def _finish(night: Night) -> None:
+    with locked(night.output):
+        _attempt(night).mark("published")
+        prune_work(night.output, night.settings.keep)
+        if night.output.transformers.exists():
+            from jobrec.sbert import store
+
+            store.prune(night.output)
+
+
 def _write_stage(night: Night, name: str, shard: int | None) -> Facts:
     started = time.monotonic()
     folder = night.folder(name, shard)
@@ -115,7 +122,8 @@ def _write_stage(night: Night, name: str, shard: int | None) -> Facts:
     draft.mkdir()
     try:
         stage = importlib.import_module(f"jobrec.stages.{name}")
-        facts: Facts = stage.run(night, draft) if shard is None else stage.run(night, draft, shard)
+        with explaining_full_disk(night.output):  # Before the draft goes and leaves room again.
+            facts: Facts = stage.run(night, draft) if shard is None else stage.run(night, draft, shard)
         facts["seconds"] = round(time.monotonic() - started, 2)
         (draft / FACTS_FILE).write_text(_strict_json(facts), encoding="utf-8")
         draft.rename(folder)

@@ -1,16 +1,5 @@
--- One rejected row in which no erased id stands, as a field or as a word.
-with numbered as (
-    select *, row_number() over () as row_order from source
-), pieces as (
-    select row_order, unnest(flatten([
-        [user_id],
-        regexp_split_to_array(content, '\s*[,;\t"]\s*'),
-        regexp_split_to_array(content, '[\s,;"''\\{}\[\]]+'),
-        regexp_split_to_array(content, '[\s,;"''\\{}\[\]|:=&]+')
-    ])) as piece
-    from numbered
-)
-select * exclude (row_order)
-from numbered
-where row_order not in (select row_order from pieces where is_erased(piece))
-order by row_order
+-- One rejected row of `source` in which no erased id stands.
+select *
+from source
+where not list_has_any(list_append(coalesce(words_of(content), []), user_id), getvariable('erased_ids'))
+    and not coalesce(list_bool_or([holds_within(content, user_id, id) for id in getvariable('erased_ids')]), false)

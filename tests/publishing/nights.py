@@ -130,3 +130,16 @@ def lists_of(output, run_date=DAY):
 
 def as_tuples(lists):
     return sorted((row["user_id"], row["rank"], row["job_id"]) for row in lists)
+
+
+def files_holding(output, *ids):
+    """Parquet is compressed, so its rows are searched, and its bytes too."""
+    found = []
+    for file in output.root.rglob("*"):
+        if file.is_file():
+            content = file.read_bytes()
+            if file.suffix == ".parquet":
+                content += str(parquet.read_table(file).to_pylist()).encode()
+            if any(name.encode() in content for name in ids):
+                found.append(str(file.relative_to(output.root)))
+    return found

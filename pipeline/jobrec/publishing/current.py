@@ -62,7 +62,7 @@ def read_current(output: Output) -> Current | None:
         return Current(
             {date_of(name): name for name in pointer["nights"].values()}, pointer["revision"], pointer["held"]
         )
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         if not was_published:
             return None
     except (ValueError, KeyError, TypeError):

@@ -22,9 +22,9 @@ def remember_identities(output: Output, database: Database, *files: Path) -> Non
             output.identities.unlink(missing_ok=True)
 
 
-def with_linked_ids(output: Output, database: Database, ids: Sequence[str]) -> list[str]:
+def with_linked_ids(output: Output, database: Database, ids: Sequence[str], on_board: Sequence[Path]) -> list[str]:
     """Also looks at the nights that are not published yet."""
-    _show_links(output, database, list(output.work.glob("*/extract/identities.parquet")))
+    _show_links(output, database, [*on_board, *output.work.glob("*/extract/identities.parquet")])
     database.view("asked", pa.table({"id": pa.array(ids, pa.string())}))
     return database.query("publish/linked_ids").to_arrow_table()["id"].to_pylist()
 

@@ -43,6 +43,8 @@ class Attempt:
         self.name = name
         self.folder = output.outcomes / name
         self.work = output.work / name
+        self.erasure = self.work / "erasure"
+        """Exists if someone was erased after the run began, so that its work may hold their id."""
 
     @property
     def run_date(self) -> date:
@@ -60,12 +62,13 @@ class Attempt:
         shutil.rmtree(self.folder, ignore_errors=True)
         self.mark("started")
 
-    def mark(self, name: Literal["started", "published", "erasure"]) -> None:
+    def mark(self, name: Literal["started", "published"]) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / name).touch()
 
-    def has(self, name: Literal["published", "erasure"]) -> bool:
-        return (self.folder / name).exists()
+    @property
+    def published(self) -> bool:
+        return (self.folder / "published").exists()
 
     @contextmanager
     def running(self, stage: str) -> Iterator[None]:
@@ -91,8 +94,13 @@ class Attempt:
                 raise
             marker.unlink(missing_ok=True)
 
+    def is_running(self, stage: str) -> bool:
+        with suppress(FileNotFoundError):
+            return _is_locked(self.folder / f"{stage}.running")
+        return False
+
     def outcome(self) -> Outcome:
-        if self.has("published"):
+        if self.published:
             return Outcome("published")
         while True:
             with suppress(FileNotFoundError):  # A stage ended while its marker was being read.

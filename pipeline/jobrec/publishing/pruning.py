@@ -57,9 +57,11 @@ def prune_work(output: Output, keep: KeepSettings, superseded: date | None = Non
         attempt = Attempt(output, folder.name)
         state = attempt.outcome().state
         waits = keep.work if state == "published" else attempt.run_date != superseded
-        if state == "running" or (waits and attempt.idle_seconds < keep.work_days * DAY and not attempt.has("erasure")):
+        if state == "running" or (
+            waits and attempt.idle_seconds < keep.work_days * DAY and not attempt.erasure.exists()
+        ):
             continue
-        if attempt.has("erasure") and output.parsed_files.exists():
+        if attempt.erasure.exists():
             prune_parsed_files(output)
         with scratch(output) as trash:
             shutil.move(folder, trash)
@@ -69,4 +71,6 @@ def prune_work(output: Output, keep: KeepSettings, superseded: date | None = Non
 
 
 def prune_parsed_files(output: Output) -> None:
-    shutil.rmtree(output.parsed_files, ignore_errors=True)
+    """Not under a running extract: it either knows of the erasure, or its own end brings it here."""
+    if not any(attempt.is_running("extract") for attempt in attempts(output)):
+        shutil.rmtree(output.parsed_files, ignore_errors=True)

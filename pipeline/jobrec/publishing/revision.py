@@ -47,11 +47,17 @@ class Revision(BaseModel):
     def paths(self, output: Output, table: str) -> list[Path]:
         return [output.revisions / self.name / file.path for file in self.files if file.table == table]
 
+    def is_whole(self, output: Output) -> bool:
+        paths = {output.revisions / self.name / file.path: file.bytes for file in self.files}
+        return all(path.exists() and path.stat().st_size == size for path, size in paths.items())
+
     def run(self, output: Output) -> dict[str, Any]:
         """The night's row of `runs`."""
         from pyarrow import parquet
 
         [file] = self.paths(output, "runs")
+        if not file.exists():
+            raise JobrecError(f"{file} is missing. Restore it, or run `jobrec repair`.")
         return parquet.ParquetFile(file).read().to_pylist()[0]
 
 

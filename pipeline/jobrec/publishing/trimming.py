@@ -1,6 +1,6 @@
 """Takes erased users and closed jobs out of a draft. What a file loses follows from its columns alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,7 +10,8 @@ from pyarrow import parquet
 from jobrec.database import Database
 from jobrec.layout import Output
 from jobrec.ledger import Ledger
-from jobrec.publishing.revision import Draft, scratch
+from jobrec.publishing.revision import Draft, File, scratch
+from jobrec.settings import Settings
 
 USER_COLUMNS = ("user_id", "anonymous_id")
 JOB_COLUMNS = ("job_id", "similar_job_id")
@@ -18,68 +19,67 @@ RAW_ROW_COLUMN = "content"
 """A rejected row as the board wrote it, where an id can stand anywhere."""
 
 
+def list_columns(columns: list[str]) -> list[str]:
+    """Those that name a list. The queries add `only_list` for a table that holds just one."""
+    return columns[: columns.index("rank")] or ["only_list"]
+
+
 class Trimmer:
-    def __init__(self, database: Database, folder: Path, ledger: Ledger) -> None:
+    def __init__(self, database: Database, folder: Path, ledger: Ledger, known_ids: Sequence[str]) -> None:
         self.database = database
-        self._folder = folder
+        self.folder = folder
         self._anyone_erased = bool(ledger.digests())
         ledger.attach(database)
+        database.query("publish/words_of")
+        database.view("known_ids", pa.table({"id": pa.array(known_ids, pa.string())}))
 
-    def without_erased(self, file: Path) -> Path | None:
-        """A clean copy, or None if the file is clean."""
-        if not self._anyone_erased or file.suffix != ".parquet":
-            return None
-        columns = parquet.read_schema(file).names
+    def holds_erased(self, file: Path) -> bool:
+        """Leaves the file as the view `source`, and the erased ids in it as the variable `erased_ids`."""
+        columns = _columns(file) if self._anyone_erased else []
         id_columns = [name for name in USER_COLUMNS if name in columns]
         if not id_columns:
-            return None
+            return False
         self.database.view("source", file)
-        if RAW_ROW_COLUMN in columns:
-            clean = self._write("publish/raw_rows_without_erased", file)
-            return clean if parquet.read_metadata(clean).num_rows < self.database.count("source") else None
-        erased = self.database.query("publish/erased_ids", id_columns=id_columns).to_arrow_table()
-        if not len(erased):
-            return None
-        self.database.set(erased_ids=erased["id"].to_pylist())
-        return self._write("publish/rows_without_erased", file)
+        query = "publish/erased_words" if RAW_ROW_COLUMN in columns else "publish/erased_ids"
+        erased = self.database.query(query, id_columns=id_columns).to_arrow_table()["id"].to_pylist()
+        self.database.set(erased_ids=erased)
+        return bool(erased)
 
-    def without_closed(self, file: Path) -> Path | None:
-        """A copy of a file of lists with the ranks closed up, or None if it has no job of the view `closed_jobs`."""
-        columns = parquet.read_schema(file).names if file.suffix == ".parquet" else []
-        if "rank" not in columns:
-            return None
-        self.database.view("source", file)
-        self.database.set(
-            job_columns=[name for name in JOB_COLUMNS if name in columns],
-            list_columns=columns[: columns.index("rank")] or ["only_list"],
-        )
-        found = self.database.row("publish/lists_closed_job")["found"]
-        return self._write("publish/lists_without_closed", file) if found else None
-
-    def erase_from(self, draft: Draft) -> bool:
-        """Whether the draft held anyone erased."""
-        changed = False
+    def erase_from(self, draft: Draft) -> None:
         for file in list(draft.files.values()):
-            if clean := self.without_erased(draft.folder / file.path):
-                draft.add(file.table, file.path, clean)
-                changed = True
-        return changed
+            if self.holds_erased(draft.folder / file.path):
+                raw = RAW_ROW_COLUMN in _columns(draft.folder / file.path)
+                self._rewrite(draft, file, "publish/raw_rows_without_erased" if raw else "publish/rows_without_erased")
 
-    def close_in(self, draft: Draft, closed_jobs: pa.Table) -> None:
+    def close_in(self, draft: Draft, closed_jobs: Path) -> None:
+        """Take these jobs off every list, and close up the ranks."""
         self.database.view("closed_jobs", closed_jobs)
         for file in list(draft.files.values()):
-            if trimmed := self.without_closed(draft.folder / file.path):
-                draft.add(file.table, file.path, trimmed)
+            columns = _columns(draft.folder / file.path)
+            if "rank" in columns:
+                self.database.view("source", draft.folder / file.path)
+                job_columns = [name for name in JOB_COLUMNS if name in columns]
+                if self.database.row("publish/lists_closed_job", job_columns=job_columns)["found"]:
+                    self._rewrite(draft, file, "publish/lists_without_closed", list_columns=list_columns(columns))
 
-    def _write(self, query: str, source: Path) -> Path:
-        file = self._folder / source.name
-        file.unlink(missing_ok=True)  # An earlier copy of this name lives on through its hard link.
-        self.database.query(query).write_parquet(str(file), compression="zstd")
-        return file
+    def _rewrite(self, draft: Draft, file: File, query: str, **variables: object) -> None:
+        copy = self.folder / "copy.parquet"
+        self.database.query(query, **variables).write_parquet(str(copy), compression="zstd")
+        draft.add(file.table, file.path, copy)
+        copy.unlink()
+
+
+def _columns(file: Path) -> list[str]:
+    return parquet.read_schema(file).names if file.suffix == ".parquet" else []
 
 
 @contextmanager
-def trimmer(output: Output, memory_gib: float) -> Iterator[Trimmer]:
-    """The caller holds the output's lock, so the ledger stands still."""
+def trimmer(
+    output: Output, memory_gib: float = Settings().memory_gib, known_ids: Sequence[str] = ()
+) -> Iterator[Trimmer]:
+    """The caller holds the output's lock, so the ledger stands still.
+
+    The ledger can only tell whole words. `known_ids` are erased ids in the clear, which are found inside a word too.
+    """
     with scratch(output) as folder, Database(memory_gib / 2, folder / "spill") as database:
-        yield Trimmer(database, folder, Ledger(output))
+        yield Trimmer(database, folder, Ledger(output), known_ids)

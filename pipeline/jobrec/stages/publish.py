@@ -53,6 +53,8 @@ def _assemble(night: Night, into: Path) -> Draft:
 def _collect(night: Night, draft: Draft, part: Part) -> None:
     for shard in shards(night, part.stage):
         folder = night.folder(part.stage, shard)
+        if part.view:
+            night.facts(part.stage, shard)
         table, other = folder / f"{part.name}.parquet", folder / part.name
         if table.exists():
             draft.add(part.name, table.name if shard is None else f"{part.name}.{shard}.parquet", table)
