@@ -78,10 +78,11 @@ class Catalogue:
         )
 
     def _companies(self) -> pa.Array:
-        names = [f"{start} {end}" for end in words.COMPANY_ENDS for start in words.COMPANY_STARTS]
+        starts, ends = words.COMPANY_STARTS, words.COMPANY_ENDS
         occupations = len(words.OCCUPATIONS)
         # A company hires for one occupation.
         company = self._any_of(self.count // JOBS_PER_COMPANY // occupations + 1) * occupations + self.occupation
-        branch, name = np.divmod(company, len(names))
+        branch, name = np.divmod(company, len(starts) * len(ends))
+        end, start = np.divmod(name, len(starts))
         number = pc.if_else(branch > 0, joined(" ", pa.array(branch + 1).cast(pa.string())), "")
-        return joined(pick(names, name), number)
+        return joined(pick(starts, (start + end) % len(starts)), " ", pick(ends, end), number)
