@@ -10,7 +10,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from jobrec.topk.arrays import Floats, Ints
+from jobrec.topk.arrays import Floats
 from jobrec.topk.exact import MAX_SQUARED_NORM, NOT_FINITE, SPAN, each_span
 from jobrec.topk.jit import inlined
 from jobrec.topk.simd import F32, I8, I32, I64, Builder, vector_code

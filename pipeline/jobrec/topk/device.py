@@ -48,9 +48,10 @@ def scan(search: Search, heaps: Longs, start: int, end: int, device: str, query_
 
     queries, squares = upload(search.queries)
     slacks = RELATIVE_ERROR * norms(queries, squares)
-    cutoffs = np.full(len(queries), -np.inf, np.float32)
+    cutoffs = np.empty(len(queries), np.float32)
+    _offer_rows(search, heaps, Rows.empty(len(queries)), cutoffs, 0, len(queries))  # reads the cutoffs so far
     while start < end:
-        size = min(max(start // 2, 256), max(1, TILE_CELLS // max(queries.shape)))  # cutoffs rise fastest at first
+        size = min(max(start, 2048), max(1, TILE_CELLS // max(queries.shape)))  # cutoffs rise fastest at first
         tile = slice(start, min(start + size, end))
         available = torch.tensor(search.mask.available[tile], device=device).nonzero()[:, 0]
         items, squares = (values[available] for values in upload(search.items[tile]))

@@ -63,7 +63,7 @@ def list_available(available: Bools, item: int, end_item: int, numbers: Ints) ->
 @hot
 def _score_items(query: Floats, items: Floats, bias: Floats, numbers: Ints, scores: Floats) -> None:
     for position in range(len(numbers)):
-        item = np.uint32(numbers[position])
+        item = np.uint32(numbers[position])  # unsigned, it needs no check for counting from the end
         scores[position] = _dot(query, items[item], len(query)) + bias[item]
 
 

@@ -1,7 +1,8 @@
 """A bounded heap of the k best (item, score) pairs, for compiled code. Of equal scores the lower item wins.
 
 An entry is one int64 that orders as the pair does: the score's bits above the item's inverted bits.
-The worst entry is at the root.
+Entries are kept fully sorted, worst first. Up to a k of several hundred, moving them all in vector registers
+is faster than the unpredictable walk down a binary heap.
 """
 
 import numpy as np
@@ -30,15 +31,12 @@ def _score(entry: int) -> np.float32:
 
 
 @inlined
-def _replace_root(heap: Longs, size: int, entry: int) -> None:
-    parent, child = 0, 1
-    while child < size:
-        child += heap[min(child + 1, size - 1)] < heap[child]
-        if entry <= heap[child]:
-            break
-        heap[parent] = heap[child]
-        parent, child = child, 2 * child + 1
-    heap[parent] = entry
+def _insert(heap: Longs, entry: np.int64) -> None:
+    if entry > heap[0]:
+        last = len(heap) - 1
+        for position in range(last):  # each takes the next entry, the new one, or keeps its own
+            heap[position] = min(max(heap[position], entry), heap[position + 1])
+        heap[last] = max(heap[last], entry)
 
 
 @compiled
@@ -56,30 +54,28 @@ def lowest(heap: Longs) -> np.float32:
 @inlined
 def push(heap: Longs, item: int, score: float | np.float32) -> None:
     """Keep the item if it is among the k best so far. The score is rounded to float32."""
-    entry = _entry(item, score)
-    if entry > heap[0] and score > -np.inf:
-        _replace_root(heap, len(heap), entry)
+    if score > -np.inf:
+        _insert(heap, _entry(item, score))
 
 
 @hot
 def fill(heaps: Longs, floors: Floats) -> None:
-    """Fill each row with placeholders, as item -1, that only a score above the row's floor replaces."""
-    for row in range(len(heaps)):
-        heaps[row].fill(_entry(-1, floors[row]))
+    """Fill heaps[part, query] with placeholders, as item -1, that only a score above the query's floor replaces."""
+    for part in range(len(heaps)):
+        for query in range(len(floors)):
+            heaps[part, query].fill(_entry(-1, floors[query]))
 
 
 @inlined
 def merge(heap: Longs, other: Longs) -> None:
     """Push every entry of the other heap."""
     for entry in other:
-        if entry > heap[0]:
-            _replace_root(heap, len(heap), entry)
+        _insert(heap, entry)
 
 
 @hot
 def drain(heap: Longs, items: Ints, scores: Floats) -> None:
     """Write the k entries best first, padded with -1 and minus infinity, and leave the heap empty."""
-    for last in range(len(heap) - 1, -1, -1):
-        items[last], scores[last] = ~np.int32(heap[0]), _score(heap[0])
-        _replace_root(heap, last, heap[last])
-        heap[last] = VACANT
+    for rank, entry in enumerate(heap[::-1]):
+        items[rank], scores[rank] = ~np.int32(entry), _score(entry)
+    heap.fill(VACANT)

@@ -14,11 +14,11 @@ _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.g
 _VERSION = hashlib.sha256(_SOURCES).hexdigest()[:8]
 
 
-def compiled(function: Function, **options: bool) -> Function:
+def compiled(function: Function, **options: Any) -> Function:
     """Compile with numba, without the GIL, and keep the machine code for later processes."""
     # numba notices a change only in a function's own file, not in the files of the functions that it calls.
     function.__qualname__ += f"_{_VERSION}"
-    dispatcher = njit(nogil=True, error_model="numpy", **options)(function)
+    dispatcher: Any = njit(nogil=True, error_model="numpy", **options)(function)
     with contextlib.suppress(RuntimeError):  # no folder is writable, so each process compiles
         dispatcher.enable_caching()
     return dispatcher

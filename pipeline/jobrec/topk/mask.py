@@ -39,8 +39,8 @@ class Mask(NamedTuple):
 
     def check(self, queries: int, items: int) -> None:
         """Raise unless this is a mask for so many queries and items."""
-        if self.available.shape != (items,):
-            raise ValueError(f"available must have one flag for each of {items} items, but is {self.available.shape}")
+        if self.available.shape != (items,) or self.available.dtype != np.bool_:
+            raise ValueError(f"available must be {items} booleans, not {self.available.size} {self.available.dtype}")
         for name in "excluded", "blocked", "required", "query_tags":
             getattr(self, name).check(queries, name)
         for name in "item_tags", "item_demands":

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numpy.typing import NDArray
 
-from jobrec.topk.arrays import Floats, Ints, Longs
+from jobrec.topk.arrays import Bits, Floats, Ints, Longs
 from jobrec.topk.codes import ITEM_LIMITS, QUERY_LIMITS, WORDS, choose_scale, round_vector, slack
 from jobrec.topk.exact import SPAN, Search, list_available, offer
 from jobrec.topk.heap import lowest
 from jobrec.topk.jit import compiled, hot, inlined
+from jobrec.topk.required import Holders, keep_required, mark_holders, new_holders
 from jobrec.topk.sieve import BLOCK, ITEM_OFFSET, NARROW_SUMS, PANEL, TILE, sieve
 
 
@@ -32,9 +32,10 @@ class Tile(NamedTuple):
     scales: Floats
     bias: Floats
     slacks: Ints
-    bits: NDArray[np.uint64]  # [query in block, item / 64]
+    bits: Bits  # [query in block, item / 64]
     survivors: Ints
     scores: Floats
+    holders: Holders
 
 
 @compiled
@@ -53,11 +54,13 @@ def scan(search: Search, heaps: Longs, first_query: int, end_query: int, first_i
         np.zeros((BLOCK, TILE // 64), np.uint64),
         np.empty(TILE, np.int32),
         np.empty(TILE, np.float32),
+        new_holders(search.mask, TILE // 64),
     )
     size = 128 if queries.cutoffs.min() == -np.inf else TILE  # cutoffs rise fastest at first, and only between tiles
     while first_item < end_item:
         first_item, count = list_available(search.mask.available, first_item, end_item, tile.numbers[:size])
         norm, error = _round_tile(search.items, search.bias, tile, count)
+        mark_holders(tile.holders, search.mask, tile.numbers[:count])
         _search_tile(search, heaps, first_query, queries, tile, count, norm, error)
         size = min(TILE, size + 64)
 
@@ -123,18 +126,21 @@ def _search_tile(
         for panel in range(words * 64 // PANEL):
             sieve(codes, scales, tile.slacks, cutoffs, tile.codes, tile.scales, tile.bias, spans, panel, tile.bits)
         for query in members:
-            found = _list_survivors(tile.bits[query - first, :words], tile)
+            bits = tile.bits[query - first, :words]
+            keep_required(tile.holders, search.mask, first_query + query, bits)
+            found = _list_survivors(bits, tile)
             if found:
                 queries.cutoffs[query] = offer(search, heaps, first_query + query, tile.survivors[:found], tile.scores)
 
 
 @inlined
-def _list_survivors(bits: NDArray[np.uint64], tile: Tile) -> int:
+def _list_survivors(bits: Bits, tile: Tile) -> int:
     found = 0
     for position in range(len(bits)):
         word = bits[position]
         while word:
-            tile.survivors[found] = tile.numbers[64 * position + np.int64(trailing_zeros(word))]
+            bit = np.int64(trailing_zeros(word))  # type: ignore[call-arg]
+            tile.survivors[found] = tile.numbers[64 * position + bit]
             found += 1
             word &= word - np.uint64(1)
     return found

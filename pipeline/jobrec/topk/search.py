@@ -16,7 +16,9 @@ from jobrec.topk.scan import scan
 from jobrec.topk.threads import count_threads, run_all, split
 
 FEW_QUERIES = 4  # up to here, rounding the items costs more than it saves
-SAMPLE_STEP, MIN_QUERIES_TO_GUESS = 64, 32
+MIN_QUERIES_TO_GUESS = 32
+SAMPLE_STEP = 64  # a guess comes from one item in so many
+ROUNDINGS_PER_PLACE = 4  # keeping one place of one list costs about as much as rounding so many items
 STRETCH_BYTES = 1 << 29  # how much of the items is read before a mapped file's pages are released
 
 
@@ -35,8 +37,9 @@ def top_k(queries: Floats, items: Floats, k: int, mask: Mask | None = None, bias
     n, m = len(queries), len(items)
     if mask is None:
         mask = Mask.of(np.ones(m, np.bool_), Rows.empty(n))
-    mask.check(n, m)
-    if not (np.isfinite(arrays[0]).all() and (bias is None or np.isfinite(arrays[2]).all())):
+    else:
+        mask.check(n, m)
+    if bias is not None and not np.isfinite(arrays[2]).all():  # the vectors are checked as they are scanned
         raise ValueError(NOT_FINITE)
     return _guess_and_search(Search(*arrays, mask), k)
 
@@ -77,14 +80,11 @@ def _guess_and_search(search: Search, k: int) -> Top:
 
 def _search(search: Search, k: int, floors: Floats) -> Top:
     """The k best items of each query, among those that score above its floor."""
-    (n, width), m = search.queries.shape, np.count_nonzero(search.mask.available)
+    (n, width), m = search.queries.shape, int(np.count_nonzero(search.mask.available))
     threads, gpu = count_threads(n * m * width), device.choose(n, m)
-    # Threads that split the queries each round every item. Threads that split the items each keep every heap.
-    ways = [threads] if gpu else [way for way in range(1, threads + 1) if threads % way == 0]
-    query_parts = split(0, n, min(ways, key=lambda way: m * way / threads + 4 * k * n / way + m * (way > n)))
+    query_parts = split(0, n, threads if gpu else _count_query_parts(n, m, k, threads))
     heaps = np.empty((threads // len(query_parts), n, k), np.int64)
-    for own in heaps:
-        fill(own, floors)
+    fill(heaps, floors)
     stretches = split(0, len(search.items), 1 + search.items.nbytes // STRETCH_BYTES)
     for stretch in stretches if n else []:
         if gpu:
@@ -98,6 +98,12 @@ def _search(search: Search, k: int, floors: Floats) -> Top:
     top = Top(np.empty((n, k), np.int32), np.empty((n, k), np.float32))
     run_all(_collect, [(heaps, *top, *part) for part in split(0, n, min(threads, 1 + n // 64))])
     return top
+
+
+def _count_query_parts(n: int, m: int, k: int, threads: int) -> int:
+    """Threads that split the queries each round every item, and threads that split the items each keep every heap."""
+    divisors = [parts for parts in range(1, min(threads, max(n, 1)) + 1) if threads % parts == 0]
+    return min(divisors, key=lambda parts: m * parts / threads + ROUNDINGS_PER_PLACE * k * n / parts)
 
 
 def _checked(queries: Floats, items: Floats, bias: Floats | None) -> tuple[Floats, Floats, Floats]:

@@ -7,7 +7,8 @@ from numba.core.codegen import get_host_cpu_features
 from jobrec.topk.codes import WORDS
 from jobrec.topk.simd import F32, I8, I16, I32, I64, Builder, vector_code
 
-_FEATURES = (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
+_CHOSEN = config.CPU_FEATURES  # type: ignore[attr-defined]
+_FEATURES = (get_host_cpu_features() if _CHOSEN is None else _CHOSEN).split(",")
 INSTRUCTIONS = next((name for name in ("avx512vnni", "avxvnni", "avx2", "dotprod") if f"+{name}" in _FEATURES), "plain")
 LANES = {"avx512vnni": 16, "avxvnni": 8, "avx2": 8}.get(INSTRUCTIONS, 4)  # words in a register
 ITEM_OFFSET = 128 if INSTRUCTIONS.startswith("avx") else 0  # x86 multiplies unsigned bytes by signed ones
@@ -48,13 +49,12 @@ def _add_halves(b: Builder, words: ir.Value) -> ir.Value:
 def _span_products(b: Builder, queries: ir.Value, items: ir.Value) -> list[ir.Value]:
     """The dot products over one span, as two registers for each query."""
     sums = [b.variable(b.splat(b.load(b.at(queries, WORDS * BLOCK + cell // 2)), LANES)) for cell in range(2 * BLOCK)]
-    with b.repeat(I64(WORDS // 2)) as step:
-        row, column = b.at(items, b.mul(step.index, I64(2 * PANEL))), b.at(queries, b.mul(step.index, I64(2 * BLOCK)))
-        for word in range(2):
-            halves = [b.read(b.at(row, word * PANEL + half * LANES), _INTS) for half in range(2)]
-            for cell, cell_sums in enumerate(sums):
-                query = b.splat(b.load(b.at(column, word * BLOCK + cell // 2)), LANES)
-                b.store(_multiply_add(b, b.load(cell_sums), halves[cell % 2], query), cell_sums)
+    with b.repeat(I64(WORDS)) as word:
+        row, column = b.at(items, b.mul(word.index, I64(PANEL))), b.at(queries, b.mul(word.index, I64(BLOCK)))
+        halves = b.read(row, _INTS), b.read(b.at(row, LANES), _INTS)
+        for cell, cell_sums in enumerate(sums):
+            query = b.splat(b.load(b.at(column, cell // 2)), LANES)
+            b.store(_multiply_add(b, b.load(cell_sums), halves[cell % 2], query), cell_sums)
     return [_add_halves(b, b.load(cell_sums)) if NARROW_SUMS else b.load(cell_sums) for cell_sums in sums]
 
 

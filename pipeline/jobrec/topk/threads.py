@@ -20,6 +20,8 @@ def count_threads(work: int) -> int:
 
 
 def split(start: int, end: int, parts: int) -> list[tuple[int, int]]:
+    if parts == 1:
+        return [(start, end)]
     return list(pairwise(start + (end - start) * part // parts for part in range(parts + 1)))
 
 
