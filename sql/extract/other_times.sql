@@ -5,6 +5,7 @@ with tidy as (
         text
             .regexp_replace('^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? | ?[(\[].*[)\]]', '', 'g')
             .regexp_replace('^((?:19|20)\d\d)(\d\d)(\d\d)[t ]?(\d\d)(\d\d)(\d\d)(z|[+-]\d+)?$', '\1-\2-\3 \4:\5:\6\7')
+            .regexp_replace('^(20\d\d)(\d\d)(\d\d)[t ]?(\d\d)(\d\d)$', '\1-\2-\3 \4:\5')
             .regexp_replace('(\d)(st|nd|rd|th)\b', '\1')
             .regexp_replace('(\d) ?[時시] ?(\d+) ?[分분] ?(\d+) ?[秒초]', '\1:\2:\3')
             .regexp_replace('(\d) ?[時시] ?(\d+) ?[分분]', '\1:\2')
@@ -21,10 +22,13 @@ with tidy as (
 parts as (
     select
         text,
-        if(regexp_matches(text, '^\d+(\.\d+)?(e\+?\d+)?$'), try_cast(text as double), null) as number,
+        if(regexp_matches(text, '^\d+(\.\d+)?$'), try_cast(text as double), null) as number,
         part.day.regexp_replace('[-/., ]+', ' ', 'g').trim().replace('sept ', 'sep ') as day,
         coalesce(try_cast(part.hour as int), 0) as written_hour,
-        if(part.half = '', written_hour, written_hour % 12 + if(part.half = 'p', 12, 0)) as hour,
+        case
+            when part.half = '' then written_hour
+            when written_hour <= 12 then written_hour % 12 + if(part.half = 'p', 12, 0)
+        end as hour,
         try_cast(
             printf('%d:%02d:%s', hour, coalesce(try_cast(part.minute as int), 0),
                 coalesce(nullif(replace(part.second, ',', '.'), ''), '0'))
@@ -34,8 +38,8 @@ parts as (
         regexp_extract(zone, '^(?:utc|gmt)? ?([+-])(\d\d?):?(\d\d)?(?: [a-z]+)?$', ['sign', 'hours', 'minutes']) as shift,
         -- CST, IST and BST each name several zones, so they stay unread.
         coalesce(
-            try_cast(shift.sign || '1' as int)
-            * (60 * try_cast(shift.hours as int) + coalesce(try_cast(shift.minutes as int), 0)),
+            try_cast(shift['sign'] || '1' as int)
+            * (60 * try_cast(shift['hours'] as int) + coalesce(try_cast(shift['minutes'] as int), 0)),
             60 * map {
                 'z': 0, 'utc': 0, 'gmt': 0, 'cet': 1, 'cest': 2, 'jst': 9, 'kst': 9,
                 'edt': -4, 'est': -5, 'cdt': -5, 'mdt': -6, 'mst': -7, 'pdt': -7, 'pst': -8
@@ -79,7 +83,7 @@ select
         when number between 1e8 and 1e10 then make_timestamp((number * 1e6)::bigint)
         when number between 1e11 and 1e13 then make_timestamp((number * 1e3)::bigint)
         when number between 1e14 and 1e16 then make_timestamp(number::bigint)
-        when number between 1e17 and 9e18 then make_timestamp(text::bigint // 1000)
+        when number between 1e17 and 9e18 then make_timestamp(try_cast(text as bigint) // 1000)
     end) as certain,
     if(getvariable('day_first') is null, utc[2], null) as day_first,
     if(getvariable('day_first') is null, utc[3], null) as month_first

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from statistics import median_low
 
 import numpy as np
 import pyarrow as pa
@@ -43,8 +42,7 @@ def read_csv(file: Path, table: Table, given: Collection[str]) -> Iterator[pa.Ta
     if not any(map(str.strip, lines)):
         return
     above, separator, header = _find_header(lines[:LINES_ABOVE_HEADER], table)
-    widths = [len(_split(line, separator)) for line in lines[above + 1 : LINES_ABOVE_HEADER] if line.strip()]
-    layout = Layout(table, separator, header, table.pick(header, given), max(len(header), median_low(widths or [0])))
+    layout = _layout(table, separator, header, given, lines[above + 1 : LINES_ABOVE_HEADER])
     position, unfinished = above + 2, ""
     for chunk in chain(["\n".join(lines[above + 1 :])], chunks):
         rows, ragged, unfinished = _parse(unfinished + chunk, layout, position)
@@ -83,6 +81,19 @@ def _find_header(lines: list[str], table: Table) -> tuple[int, str, list[str]]:
             f"Add a header, or give the file's own names under [input.{table.name}.columns] in jobrec.toml."
         )
     return -minus_number, separator, fields
+
+
+def _named(header: list[str]) -> int:
+    return max(place for place, name in enumerate(header) if name.strip()) + 1
+
+
+def _layout(table: Table, separator: str, header: list[str], given: Collection[str], sample: list[str]) -> Layout:
+    """Some programs end each row, or only the header, with a separator. The usual row sets the width."""
+    rows = sorted((_split(line[:LONGEST_HEADER], separator) for line in sample if line.strip()), key=len)
+    usual, named = rows[(len(rows) - 1) // 2] if rows else header, _named(header)
+    padded = len(usual) >= named and not "".join(usual[named:]).strip()
+    fitted = header[:named] + [""] * (len(usual) - named) if padded else header
+    return Layout(table, separator, fitted, table.pick(header, given), max(len(header), len(fitted)))
 
 
 def _parse(text: str, layout: Layout, first: int) -> tuple[pa.Table, dict[int, str], str]:
@@ -146,8 +157,7 @@ def _refuse_swallowed_rows(rows: pa.Table, ragged: dict[int, str], layout: Layou
 
 def _mend(ragged: dict[int, str], layout: Layout, cut_off: bool = False) -> pa.Table:
     """Padding does not make a row malformed. One that is keeps its fields, which may tell its date."""
-    named = max(place for place, name in enumerate(layout.header) if name.strip()) + 1
-    rows = []
+    named, rows = _named(layout.header), []
     for position, text in ragged.items():
         fields = _split(text, layout.separator, layout.escape)
         if not "".join(fields).strip():

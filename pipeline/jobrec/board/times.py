@@ -30,6 +30,7 @@ def read_times(texts: pa.Array, table: Table, database: Database) -> Times:
     nothing = pa.nulls(len(texts), TIME)
     if texts.null_count == len(texts):
         return Times(pa.StructArray.from_arrays([nothing] * 3, fields=READINGS), pa.repeat(False, len(texts)))
+    texts = pc.ascii_trim_whitespace(texts)
     database.view("texts", pa.table({"text": texts}))
     database.query("extract/use_timezone", source_timezone=table.source.timezone)
     pattern = table.source.date_format

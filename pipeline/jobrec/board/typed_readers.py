@@ -10,6 +10,7 @@ from pathlib import Path
 import duckdb
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from jobrec.board.files import open_bytes
@@ -17,6 +18,7 @@ from jobrec.board.tables import Kind, Table, UnreadableError
 from jobrec.database import Database
 from jobrec.errors import UnavailableError
 
+POSTGRES_EPOCH_DAY, YEAR_9999_DAY = 10_957, 2_932_532
 URL_VARIABLE = "JOBREC_SOURCE_URL"
 CONNECTION_FAILURES = re.compile(
     "password authentication failed|no password supplied|Connection refused|timeout expired|does not exist"
@@ -46,7 +48,9 @@ def read_query(board: Path, file: Path | None, table: Table, database: Database)
     database.set(file=file and glob.escape(str(file)))
     try:
         with chdir(board):
-            reader = database.connection.execute(table.source.query).to_arrow_reader(_batch_rows(table))
+            if (relation := database.connection.sql(table.source.query)) is None:
+                raise UnreadableError("the query must end in a select.")
+            reader = relation.to_arrow_reader(_batch_rows(table))
             yield from _pick(reader, table, reader.schema.names)
     except (duckdb.Error, OSError) as error:
         raise UnreadableError(f"the query failed. {_without_values(error)}") from None
@@ -72,7 +76,7 @@ def read_postgres(table: Table) -> Iterator[pa.Table]:
             cursor.execute("set transaction read only")
             cursor.execute(table.source.postgres.strip().rstrip(";") + "\n")
             reader = cursor.fetch_record_batch()
-            yield from _pick(reader, table, reader.schema.names)
+            yield from _pick(map(_without_infinity, reader), table, reader.schema.names)
     except (dbapi.Error, OSError, pa.ArrowException) as error:
         message = f"the query failed. {_without_values(error)}"
         if re.search("terminating connection|closed the connection|no connection to|canceling statement", str(error)):
@@ -80,9 +84,23 @@ def read_postgres(table: Table) -> Iterator[pa.Table]:
         raise UnreadableError(message) from None
 
 
+def _without_infinity(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """The driver moves times from PostgreSQL's epoch to Unix's, which makes `infinity` overflow into the far past."""
+    for place, column in enumerate(batch.columns):
+        if pa.types.is_timestamp(column.type) or pa.types.is_date32(column.type):
+            days = pa.types.is_date32(column.type)
+            ticks = column.view(pa.int32() if days else pa.int64())
+            ticks_a_day = 1 if days else 86_400_000_000
+            infinity = POSTGRES_EPOCH_DAY * ticks_a_day - 2 ** (column.type.bit_width - 1) - 1
+            far = pc.if_else(pc.equal(ticks, infinity), YEAR_9999_DAY * ticks_a_day, None)
+            ticks = pc.if_else(pc.less_equal(ticks, infinity + 1), far, ticks).cast(ticks.type)
+            batch = batch.set_column(place, batch.field(place), ticks.view(column.type))
+    return batch
+
+
 def _without_values(error: Exception) -> str:
     """An error about the SQL is told whole. One about the data can quote a user's id."""
-    line = str(error).strip().partition("\n")[0]
+    line = str(error).strip().partition("\n")[0].rpartition("ERROR:  ")[2]
     if re.search("(Binder|Parser|Catalog|IO) Error|does not exist|syntax error|permission denied", line):
         return line
     return re.sub(r"""["'{\[].*|-?\d{3,}""", "…", line)

@@ -29,6 +29,12 @@ def _whole_date(pattern: str) -> str:
     return pattern
 
 
+def _printable(paths: tuple[str, ...]) -> tuple[str, ...]:
+    if any(character < " " for path in paths for character in path):
+        raise ValueError("a backslash between double quotes starts an escape: put a Windows path in single quotes")
+    return paths
+
+
 _Lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Texts = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 TimeZone = Annotated[str, AfterValidator(_known_zone)]
@@ -46,7 +52,7 @@ class Reading(Section):
 
 
 class TableSource(Reading):
-    path: _Texts = ()
+    path: Annotated[_Texts, AfterValidator(_printable)] = ()
     """Files, folders or patterns, from the board's folder."""
     format: Annotated[Literal["csv", "json", "parquet"], _Lowered] | None = None
     """For files whose names do not tell."""
