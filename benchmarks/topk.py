@@ -5,6 +5,7 @@ Every method gets the same threads and data, and must leave out the jobs that ea
 
 import argparse
 import os
+import sys
 import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -120,6 +121,4 @@ def main(arguments: Sequence[str] = ()) -> None:
 
 
 if __name__ == "__main__":
-    import sys
-
     main(sys.argv[1:])

@@ -70,11 +70,8 @@ def _round_queries(vectors: Floats, heaps: Longs) -> Queries:
     count, spans = len(vectors), -(-vectors.shape[1] // SPAN)
     blocks = -(-count // BLOCK)
     codes = np.zeros((blocks, spans, WORDS + 1, BLOCK), np.int32)
-    scales, norms, errors = (
-        np.zeros(blocks * BLOCK, np.float32),
-        np.empty(count, np.float32),
-        np.empty(count, np.float32),
-    )
+    scales = np.zeros(blocks * BLOCK, np.float32)
+    norms, errors = np.empty(count, np.float32), np.empty(count, np.float32)
     cutoffs = np.full(blocks * BLOCK, np.inf, np.float32)  # nothing survives for the padding of the last block
     words = np.empty(spans * WORDS, np.int32)
     as_bytes = words.view(np.int8)

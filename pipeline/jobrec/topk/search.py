@@ -52,6 +52,8 @@ def pair_scores(queries: Floats, items: Floats, candidates: Rows, bias: Floats |
     scores = np.empty(len(candidates.values), np.float32)
     parts = split(0, len(queries), count_threads(len(scores) * arrays[0].shape[1]))
     run_all(score_pairs, [(*arrays, candidates, scores, *part) for part in parts])
+    if items.nbytes > STRETCH_BYTES:
+        _release_pages(items)
     if not np.isfinite(scores).all():
         raise ValueError(NOT_FINITE)
     return scores
@@ -65,7 +67,8 @@ def _guess_and_search(search: Search, k: int) -> Top:
     no_floors = np.full(len(search.queries), -np.inf, np.float32)
     in_sample = k / SAMPLE_STEP  # so many of a query's k best are expected there
     rank = int(in_sample + 5 * in_sample**0.5 + 5)  # for about one query in a million, chance puts more there
-    if len(search.queries) < MIN_QUERIES_TO_GUESS or 2 * rank > k:
+    streamed = search.items.nbytes > STRETCH_BYTES  # a sample could read the whole file once more
+    if len(search.queries) < MIN_QUERIES_TO_GUESS or 2 * rank > k or streamed:
         return _search(search, k, no_floors)
     sample = np.zeros_like(search.mask.available)
     sample[np.flatnonzero(search.mask.available)[::SAMPLE_STEP]] = True
