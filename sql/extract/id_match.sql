@@ -16,6 +16,8 @@ unlisted as (select * from recent anti join listed using (job_id)),
 cores as (
     select lower(job_id).regexp_replace('^\D*0*(\d)|(\d)\D*$', '\1\2', 'g') as core, job_id, events
     from (select job_id, events from unlisted union all select job_id, null from listed)
+    -- The usual night need not look.
+    where (select sum(events) from unlisted) > (select sum(events) from recent) / 4
 ),
 
 lookalikes as (

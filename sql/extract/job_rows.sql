@@ -12,4 +12,4 @@ select * from dated
 where
     listed
     or coalesce(closed_at >= window_start(), true)
-    or job_id in (select job_id from events union all select job_id from old_touches)
+    or job_id in (select job_id from touched_archive)

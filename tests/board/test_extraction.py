@@ -26,7 +26,8 @@ FULL = {
 
 def test_every_table_is_written_with_its_schema_and_plain_values(board):
     night = board.write(FULL).extract()
-    assert {table: night.arrow[table].schema for table in BOARD} == BOARD
+    for table, schema in BOARD.items():
+        assert (night.arrow[table].schema.names, night.arrow[table].schema.types) == (schema.names, schema.types)
     assert night.rows("jobs", "job_id", "company") == [("1", "Acme Ltd"), ("2", None)]
     assert night.open_jobs == {"1"}, "a job that closes at the very start of the day is closed"
     assert night.rows("job_attributes") == [

@@ -57,6 +57,7 @@ SPELLINGS = {
     "padded rows": {"events.csv": HEADER + ROWS.replace("\n", ",\n")},
     "padded header": {"events.csv": HEADER.replace("\n", ",\n") + ROWS},
     "joined files": {"events.csv": EVENTS.replace("bob", "\ufeff" + HEADER + "bob")},
+    "beside its workbook": {"events.csv": EVENTS, "events.xlsx": "PK", "events.old.csv": HEADER + views(1)},
     "gzip": {"events.csv.gz": EVENTS},
     "json lines": {"events.jsonl": "\n" + LINES.replace('"1"', "1").replace("user_id", "userId", 1) + " \n"},
     "json array": {"events.json.gz": json.dumps(RECORDS, indent=2)},
@@ -133,7 +134,7 @@ def test_a_cut_off_file_is_named(board, name, content):
         ({"events.csv": "job_id," + EVENTS}, "2 columns named job_id"),
         ({"events.csv": EVENTS + 'cy,"1,view,2026-03-12\n' + views(3)}, "quote near row 5 is not closed"),
         ({"events.csv": EVENTS + f'"{views(3)}"{views(1)}'}, "quote near row 5 is not closed"),
-        ({"events.xlsx": "PK"}, "not that of a CSV, JSON Lines or Parquet"),
+        ({"events.csv": None, "events.xlsx": "PK"}, "not that of a CSV, JSON Lines or Parquet"),
         ({"events.csv": None}, "has no table events"),
         ({"jobrec.toml": "input.events.path = 'log/*.csv'"}, r"nothing matches log/\*.csv"),
         ({"jobrec.toml": "input.events.columns.userid = 'who'"}, "Did you mean user_id"),
@@ -180,11 +181,17 @@ def test_a_query_joins_files_from_the_board_wherever_jobrec_runs(board, tmp_path
     (tmp_path / "names.csv").write_text("name,account\nann,wrong\n")
     monkeypatch.chdir(tmp_path)
     board.write({"names.csv": "name,account\nann,a1\n"})
-    query = "input.events.query=select e.* replace (account as user_id) from 'events.csv' e join 'names.csv' on name = user_id"
-    assert [row[0] for row in events(board, query)] == ["a1", "a1"]
+    query = "select e.* replace (account as user_id) from 'events.csv' e join 'names.csv' on name = user_id"
+    assert [row[0] for row in events(board, f"input.events.query={query}")] == ["a1", "a1"]
 
 
 def test_a_failed_query_does_not_quote_a_user(board):
     with pytest.raises(JobrecError, match="Conversion Error") as failure:
         board.parse("events", "input.events.query=select * replace (user_id::int as user_id) from 'events.csv'")
     assert "ann" not in str(failure.value).removeprefix("Cannot")
+
+
+def test_a_link_to_nowhere_is_named(board):
+    (board.folder / "preferences.csv").symlink_to("nowhere")
+    with pytest.raises(JobrecError, match=r"preferences\.csv: No such file"):
+        board.parse("preferences")

@@ -146,7 +146,7 @@ def _unquote(values: pa.ChunkedArray) -> pa.ChunkedArray:
 def _refuse_swallowed_rows(rows: pa.Table, ragged: dict[int, str], layout: Layout) -> None:
     """Two stray quotes make one field of all the rows between them."""
     kinds = {column.name: column.kind for column in layout.table.columns if column.name in layout.picked}
-    suspects = [] if Kind.PROSE in kinds.values() else [place for place, text in ragged.items() if text.count("\n") > 1]
+    suspects = [] if layout.table.name == "jobs" else [place for place, text in ragged.items() if text.count("\n") > 1]
     whole_row = rf"\n([^\n]*\x{{{ord(layout.separator):x}}}){{{min(len(layout.header) - 1, 100)}}}[^\n]*\n"
     for name, kind in kinds.items():
         if kind is not Kind.PROSE:

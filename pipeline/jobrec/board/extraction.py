@@ -48,6 +48,7 @@ def extract_board(night: Night, into: Path, scratch: Path, stored: Output) -> Ex
             rows[name] = database.build(f"extract/{name}", into)
 
         archive.draft_next(night, database, stored.archive, scratch / "archive")
+        database.build("extract/touched_archive", scratch)
         database.query("extract/job_rows").create_view("job_rows")
         database.build("extract/repeated_jobs", scratch)
         for name in ("jobs", "job_attributes", "job_requirements"):

@@ -37,6 +37,8 @@ def find_files(board: Path, table: Table) -> list[Path]:
         places += [board / name for name in found if exact or not any(map(_is_skipped, _wild_parts(name, pattern)))]
     if not table.source.path:
         places = [place for place in board.iterdir() if _is_named_after(place, table)]
+        # `jobs.xlsx` or `jobs.old.csv` beside `jobs.csv` is not part of the table.
+        places = [place for place in places if _plain_suffix(place) in ("", *FORMATS)] or places
         if not places and table.name in NEEDED_TABLES:
             raise JobrecError(
                 f"{board} has no table {table.name}. Add {table.name}.csv, .jsonl or .parquet, or a folder "
@@ -48,6 +50,10 @@ def find_files(board: Path, table: Table) -> list[Path]:
 def _is_named_after(place: Path, table: Table) -> bool:
     name = place.name.lower()
     return bare(name.partition(".")[0]) == bare(table.name) and not _is_skipped(name) and place.suffix != ".sql"
+
+
+def _plain_suffix(file: Path) -> str:
+    return "".join(suffix for suffix in map(str.lower, file.suffixes) if suffix not in GZIP_SUFFIXES)
 
 
 def _wild_parts(name: str, pattern: str) -> set[str]:
@@ -69,8 +75,7 @@ def _files_under(place: Path) -> Iterator[Path]:
 
 
 def format_of(file: Path, table: Table) -> str:
-    suffixes = [suffix for suffix in map(str.lower, file.suffixes) if suffix not in GZIP_SUFFIXES]
-    if found := table.source.format or FORMATS.get(suffixes[-1] if suffixes else ""):
+    if found := table.source.format or FORMATS.get("." + _plain_suffix(file).rpartition(".")[2]):
         return found
     raise UnreadableError(
         "its name is not that of a CSV, JSON Lines or Parquet file. "

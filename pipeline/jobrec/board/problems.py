@@ -12,6 +12,7 @@ ADVICE = {
     "unknown event_type": 'Map the names under [input.event_names], those of no interest to "ignore".',
     "unreadable required": "Write true or false.",
     "unreadable": "Set date_format under [input.{table}], such as '%d/%m/%y %H:%M'.",
+    "no user_id": "Map the column under [input.{table}.columns]. Give visitors their cookie's id, or `anonymous`.",
     "no ": "If the column has another name, give it under [input.{table}.columns].",
     "rounded": "A spreadsheet or a float column has lost digits: export ids as text.",
     MALFORMED: "Each row needs as many fields as the header, or to be one JSON object.",

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,6 +28,11 @@ from jobrec.night import Night
 from jobrec.progress import track
 from jobrec.resources import SQL
 
+_WRITING: dict[str, Any] = {"use_dictionary": ["file", "reason", "event_type", "attribute"], "write_statistics": False}
+_VERSION = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns")
+Versions = dict[Path | None, object]
+"""A table's files, or None for a query that is run whole."""
+
 
 class Parsed(NamedTuple):
     rows: list[Path] | pa.Table
@@ -45,7 +51,12 @@ class Sources:
     def parse(self, table: Table) -> Parsed:
         parser = Parser(table, self._night.settings.input, self._database)
         whole_query = table.source.postgres or (table.source.query and not table.source.path)
-        files: list[Path | None] = [None] if whole_query else [*find_files(self._night.board, table)]
+        try:
+            found = [] if whole_query else find_files(self._night.board, table)
+            # A copy can keep a file's size and modification time, but not the time of its last change.
+            files: Versions = {file: _VERSION(file.stat()) for file in found} if not whole_query else {None: None}
+        except OSError as error:
+            raise JobrecError(f"Cannot read {table.name} from {error.filename}: {error.strerror}.") from None
         if table.name == "identities" and self._erasure:
             self._erasure.follow(rows for file in files for rows in self._rows(file, parser))
         entries = dict(zip(self._entries(files, table), files, strict=True))
@@ -60,13 +71,11 @@ class Sources:
             durable.put_in_place(draft, entry)
         return Parsed(list(entries) or parser.schema.empty_table(), len(files), len(files) - len(changed))
 
-    def _entries(self, files: list[Path | None], table: Table) -> Iterator[Path]:
+    def _entries(self, files: Versions, table: Table) -> Iterator[Path]:
         settings = self._night.settings.input
         shared = (_code_digest(), table, settings.event_names, settings.placeholder_ids)
         shared_key = repr((shared, table.personal and self._erasure.fingerprint()))
-        for file in files:
-            # A copy can keep a file's size and modification time, but not the time of its last change.
-            version = file and (file, (stat := file.stat()).st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        for version in files.items():
             yield self._folder / f"{table.name}.{hashlib.sha256(f'{shared_key}{version}'.encode()).hexdigest()}.parquet"
 
     def _rows(self, file: Path | None, parser: Parser) -> Iterator[pa.Table]:
@@ -104,9 +113,6 @@ class Sources:
             yield from read_json(file, table, self._database)
         else:
             yield from (read_csv if kind == "csv" else read_parquet)(file, table, given)
-
-
-_WRITING: dict[str, Any] = {"use_dictionary": ["file", "reason", "event_type", "attribute"], "write_statistics": False}
 
 
 @cache
