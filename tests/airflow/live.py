@@ -3,9 +3,7 @@
 import time
 
 import duckdb
-from typer.testing import CliRunner
 
-from jobrec.cli.options import app
 from jobrec.demo.local_airflow import DAG_ID
 from jobrec.layout import Output
 from jobrec.schemas import LISTS
@@ -41,11 +39,6 @@ def task_log(airflow, run, task="*"):
 
 def errors(airflow, run):
     return [line for line in task_log(airflow, run).splitlines() if "exc_value" in line]
-
-
-def jobrec_run(board, output, day):
-    arguments = ["run", str(board), "--output", str(output), "--date", str(day)]
-    assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
 
 
 def lists(output):

@@ -8,9 +8,10 @@ import psutil
 import psycopg
 import pytest
 
+from jobrec.cli.options import app
 from jobrec.demo.local_airflow import DAG_ID, LocalAirflow
 from jobrec.layout import Output
-from tests.airflow.live import errors, finished_runs, jobrec_run, lists, task_instances, wait_for
+from tests.airflow.live import errors, finished_runs, lists, task_instances, wait_for
 from tests.postgres import free_port, postgres_url  # noqa: F401
 
 SETTINGS = """
@@ -98,5 +99,5 @@ def test_two_workers_share_the_shards_and_survive_a_kill(
     names = [task["task_id"] for task in tasks]
     assert (names.count("encode_jobs"), names.count("score")) == (2, 3)
     assert "score" in [task["task_id"] for task in tasks if task["try_number"] > 1]
-    jobrec_run(board, tmp_path / "alone", small_board_date)
+    app(["run", str(board), f"--output={tmp_path / 'alone'}", f"--date={small_board_date}"], standalone_mode=False)
     assert lists(output) == lists(tmp_path / "alone")

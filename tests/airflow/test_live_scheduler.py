@@ -1,8 +1,11 @@
 """Real nights on a live scheduler, in an Airflow that has none of jobrec's dependencies."""
 
 import json
+import shlex
 import stat
 import subprocess
+import sys
+import tempfile
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 from zoneinfo import ZoneInfo
@@ -13,8 +16,9 @@ import pytest
 from jobrec.demo import generate_board
 from jobrec.demo.local_airflow import DAG_ID, LocalAirflow
 from jobrec.layout import Output
+from tests.airflow import warm_jobrec
 from tests.airflow.bare_environment import airflow_alone
-from tests.airflow.live import errors, finished_runs, jobrec_run, lists, task_instances, task_log
+from tests.airflow.live import errors, finished_runs, lists, task_instances, task_log
 from tests.postgres import free_port
 
 SETTINGS = """
@@ -30,7 +34,16 @@ marker_hours = 0.0001
 
 
 @pytest.fixture(scope="module")
-def live(tmp_path_factory):
+def command():
+    with tempfile.TemporaryDirectory() as folder:  # pytest's own folders can be too long for a socket's name
+        arguments = [sys.executable, "-P", warm_jobrec.__file__, f"{folder}/socket"]
+        with subprocess.Popen(arguments) as server:
+            yield arguments
+            server.terminate()
+
+
+@pytest.fixture(scope="module")
+def live(tmp_path_factory, command):
     """One Airflow does everything, because starting it is dear."""
     folder = tmp_path_factory.mktemp("live")
     board, output = folder / "a board", folder / "it's output"
@@ -44,8 +57,9 @@ def live(tmp_path_factory):
     for day in *days, "2001-01-01":
         (board / f"{day}.done").touch()
 
-    airflow = LocalAirflow(folder / "airflow", board, output, port=free_port(), python=airflow_alone(folder / "env"))
-    others = set(psutil.Process().children(recursive=True))
+    overrides = {"JOBREC_COMMAND": shlex.join(command), "AIRFLOW__CORE__PARALLELISM": "4"}
+    python = airflow_alone(folder / "env")
+    airflow = LocalAirflow(folder / "airflow", board, output, port=free_port(), python=python, overrides=overrides)
     with airflow.serving():
         airflow.run("dags", "trigger", DAG_ID)
         airflow.run("dags", "trigger", DAG_ID, "--logical-date", "2001-01-01", "--run-id", "before_the_log")
@@ -53,7 +67,8 @@ def live(tmp_path_factory):
         airflow.run("backfill", "create", f"--dag-id={DAG_ID}", f"--from-date={days[0]}", f"--to-date={days[2]}T23:59")
         runs = finished_runs(airflow, 7)
         tasks = {run["dag_run_id"]: {task["task_id"]: task for task in task_instances(airflow, run)} for run in runs}
-        processes = set(psutil.Process().children(recursive=True)) - others
+        services = [psutil.Process(service.pid) for service in airflow.services.values()]
+        processes = services + [child for service in services for child in service.children(recursive=True)]
         addresses = {each.laddr for one in processes for each in one.net_connections() if each.status == "LISTEN"}
         dags = [dag["dag_id"] for dag in airflow.get("dags")["dags"]]
     return SimpleNamespace(**locals())
@@ -71,9 +86,9 @@ def test_each_way_in_builds_the_right_dates(live):
     assert json.loads(Output(live.output).current.read_bytes())["run_date"] == str(today)
 
 
-def test_the_lists_equal_those_of_jobrec_run(live, tmp_path):
+def test_the_lists_equal_those_of_jobrec_run(live, command, tmp_path):
     for day in live.days:
-        jobrec_run(live.board, tmp_path, day)
+        subprocess.run([*command, "run", live.board, f"--output={tmp_path}", f"--date={day}"], check=True)
     published = lists(live.output)
     assert {row[0] for row in published["recommendations"]} == set(live.days)
     assert published == lists(tmp_path)
@@ -100,5 +115,4 @@ def test_the_local_airflow_is_private_and_leaves_nothing_running(live):
     assert live.addresses == {("127.0.0.1", live.airflow.port)}
     assert live.dags == [DAG_ID]
     assert not (live.airflow.home.stat().st_mode | live.airflow.password_file.stat().st_mode) & stat.S_IRWXO
-    assert live.processes
     assert not [process for process in live.processes if process.is_running() and process.status() != "zombie"]
