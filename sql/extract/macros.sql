@@ -18,7 +18,7 @@ if(time <= getvariable('cutoff'), least(time, getvariable('cutoff') - interval 1
 
 create macro window_start() as getvariable('cutoff') - to_days(getvariable('history_days')::int);
 
-create macro attribute_name(name) as regexp_replace(name, '[ -]+', '_', 'g');
+create macro attribute_name(name) as regexp_replace(rtrim(name, ' .:'), '[ -]+', '_', 'g');
 
 -- A value may be a JSON list of values.
 create macro each_value(value) as coalesce(

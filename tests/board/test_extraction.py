@@ -17,7 +17,7 @@ FULL = {
     '1,Nurse,Ａｃｍｅ Ltd,2026-03-01,,"[""Tokyo"", ""Osaka""]",Full time\n2,Welder,,,2026-03-20, tokyo ,\n',
     "job_attributes.csv": "job_id,attribute,value\n1,Location,TOKYO\n1,employment-type,full time\n2,level,\n",
     "preferences.csv": "user_id,attribute,value,valid_from,valid_to,required\nann,location,Tokyo,2026-03-01,,Yes\n",
-    "job_requirements.csv": "job_id,attribute,value\n1,Licence,RN\n",
+    "job_requirements.csv": "job_id,attribute,value\n1,Licence.,RN\n",
     "user_attributes.csv": "user_id,attribute,value\nann,licence, rn\n",
     "blocked_companies.csv": "user_id,company\nbob,ACME Ltd\n",
     "identities.csv": "anonymous_id,user_id,linked_at\n",
