@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -71,6 +72,15 @@ def test_a_reader_never_sees_a_night_missing_or_twice_while_it_is_replaced(tmp_p
         done.set()
         reader.join()
     assert set(seen) == {0, 1}
+
+
+def test_the_views_work_with_years_of_nights(tmp_path):
+    output = publish(tmp_path)
+    current = pointer(output)
+    current["nights"] |= {f"{day(-offset)}_{offset:012}": "other" for offset in range(1, 2000)}
+    output.current.write_text(json.dumps(current))
+
+    assert lists_of(output) == as_tuples(personal_lists())
 
 
 @pytest.mark.parametrize("name", ["it's a [board] $1", "run_date=1999-01-01", "求人*"])

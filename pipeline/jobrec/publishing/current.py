@@ -89,6 +89,8 @@ def locked(output: Output) -> Iterator[None]:
             log.info("Waiting for another jobrec to finish changing %s", output.root)
             fcntl.flock(file, fcntl.LOCK_EX)
         shutil.rmtree(output.scratch, ignore_errors=True)
+        for draft in output.root.glob(f"{output.current.name}.draft-*"):
+            draft.unlink()
         yield
 
 
