@@ -15,6 +15,7 @@ from jobrec.settings import Settings
 
 USER_COLUMNS = ("user_id", "anonymous_id")
 JOB_COLUMNS = ("job_id", "similar_job_id")
+DEFAULT_MEMORY_GIB: float = Settings.model_fields["memory_gib"].default
 RAW_ROW_COLUMN = "content"
 """A rejected row as the board wrote it, where an id can stand anywhere."""
 
@@ -74,9 +75,7 @@ def _columns(file: Path) -> list[str]:
 
 
 @contextmanager
-def trimmer(
-    output: Output, memory_gib: float = Settings().memory_gib, known_ids: Sequence[str] = ()
-) -> Iterator[Trimmer]:
+def trimmer(output: Output, memory_gib: float = DEFAULT_MEMORY_GIB, known_ids: Sequence[str] = ()) -> Iterator[Trimmer]:
     """The caller holds the output's lock, so the ledger stands still.
 
     The ledger can only tell whole words. `known_ids` are erased ids in the clear, which are found inside a word too.
