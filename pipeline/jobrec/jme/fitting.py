@@ -23,7 +23,6 @@ LEAST_HELD_OUT, EPOCHS_WITHOUT_HELD_OUT = 30, 20
 PATIENCE, LEAST_GAIN = 2, 0.005
 LEAST_STEPS = 8
 CLOSING_EPOCHS = 3
-HOOK = None
 
 
 class Trained(NamedTuple):
@@ -35,7 +34,7 @@ class Trained(NamedTuple):
 def fit_jme(database: Database, history: History, settings: JmeSettings) -> tuple[Jme, Facts]:
     """Needs the views of `build_graphs`."""
     recipe, users = RECIPES[settings.recipe], len(history.everyone.users)
-    observed = _latest_touches(history, settings.max_touches)
+    observed = latest_touches(history, settings.max_touches)
     graph, table, facts = train(database, history, observed, settings)
     vectors = _summed(graph, table, recipe)
     del table
@@ -44,20 +43,27 @@ def fit_jme(database: Database, history: History, settings: JmeSettings) -> tupl
     return Jme.of(vectors[:users], vectors[users:]), facts
 
 
-def _latest_touches(history: History, most: int) -> Observed:
+def latest_touches(history: History, most: int) -> Observed:
     touches = history.everyone.touches
     observed = Observed(ragged.owners(touches.starts), touches.jobs, touches.behaviours, touches.days_since_first)
     return observed.take(np.sort(np.argsort(observed.days_ago, kind="stable")[:most]))
 
 
-def train(database: Database, history: History, observed: Observed, settings: JmeSettings) -> Trained:
-    (everyone, catalogue), recipe, random = history, RECIPES[settings.recipe], np.random.default_rng(settings.seed)
-    users = len(everyone.users)
+def make_sampler(
+    database: Database, history: History, observed: Observed, recipe: Recipe, random: np.random.Generator
+) -> Sampler:
+    (everyone, catalogue), users = history, len(history.everyone.users)
     has_events = np.zeros(users + everyone.job_count, np.bool_)
     has_events[observed.users] = has_events[users + observed.jobs] = True
-    graph = read_graph(database, users, has_events, recipe.tag_weight, recipe.relation)
+    graph = read_graph(database, users, has_events, recipe.tag_weight)
     trained_jobs = np.flatnonzero(has_events[users:]).astype(np.int32)
-    sampler = Sampler(graph, recipe, catalogue, everyone.mask.excluded, trained_jobs, random)
+    return Sampler(graph, recipe, catalogue, everyone.mask.excluded, trained_jobs, random)
+
+
+def train(database: Database, history: History, observed: Observed, settings: JmeSettings) -> Trained:
+    recipe, random = RECIPES[settings.recipe], np.random.default_rng(settings.seed)
+    sampler, users = make_sampler(database, history, observed, recipe, random), len(history.everyone.users)
+    graph = sampler.graph
     table = Table(graph.rows, settings.dimensions, recipe, settings.seed)
 
     def epoch(at: Longs) -> float:
@@ -67,7 +73,7 @@ def train(database: Database, history: History, observed: Observed, settings: Jm
         return round(loss / len(at), 4)
 
     is_held_out = _hold_out(observed, random)
-    held_out, rivals = observed.take(is_held_out), random.permutation(trained_jobs)[:RIVALS]
+    held_out, rivals = observed.take(is_held_out), random.permutation(sampler.trained_jobs)[:RIVALS]
     losses, qualities = [], list[float]()
     for _ in range(settings.max_epochs if is_held_out.any() else min(settings.max_epochs, EPOCHS_WITHOUT_HELD_OUT)):
         losses.append(epoch(np.flatnonzero(~is_held_out)))

@@ -26,7 +26,7 @@ class Graph(NamedTuple):
         return int(self.sums.size[1])
 
 
-def read_graph(database: Database, users: int, has_events: Bools, tag_weight: float, rel=1) -> Graph:
+def read_graph(database: Database, users: int, has_events: Bools, tag_weight: float) -> Graph:
     """The table holds the behaviour combinations, then two rows an entity, then attribute values, then relations."""
     head_is_job, heads, relations, tags = columns(database.connection.view("preference_graph"))
     heads = heads + users * head_is_job.astype(np.int32)
@@ -44,7 +44,7 @@ def read_graph(database: Database, users: int, has_events: Bools, tag_weight: fl
     shares: Floats = (np.where(has_events[heads], tag_weight, 1) / np.bincount(heads)[heads]).astype(np.float32)
     summed, shifted, ones = (
         shares > 0,
-        (shares > 0) & (relation_rows >= 0) & bool(rel),
+        (shares > 0) & (relation_rows >= 0),
         np.ones(len(trained), np.float32),
     )
     sums = Sparse.of(

@@ -18,12 +18,10 @@ class Recipe:
     smoothing_hops: int
     half_life_days: float
     learning_rate: float
-    neighbours: float = 0
     init: float = 0.1
-    relation: float = 1
 
 
 RECIPES = {
-    "jobrec": Recipe(2048, 256, 0.15, True, 0.125, 0.5, 2, float("inf"), 0.3),
+    "jobrec": Recipe(2048, 256, 0.15, True, 0.125, 1.0, 2, float("inf"), 0.3),
     "paper": Recipe(2048, 2048, None, False, 1, 0, 0, float("inf"), 0.3),
 }
