@@ -3,12 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from jobrec import ragged
 from jobrec.arrays import Bools, Floats, Ints, Longs
-from jobrec.topk import Mask, Rows, Top, allows, drain, lowest, new_heap, push
+from jobrec.topk import Mask, Rows, Top, allows, compiled, drain, lowest, new_heap, push
 
 
 class Sparse(NamedTuple):
@@ -79,7 +78,7 @@ class Sparse(NamedTuple):
         return _dense_product(self, vectors)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _keep_strongest(matrix: Sparse, kept: Sparse) -> None:
     for row in range(matrix.size[0]):
         start, end = kept.starts[row], kept.starts[row + 1]
@@ -90,7 +89,7 @@ def _keep_strongest(matrix: Sparse, kept: Sparse) -> None:
             drain(heap, kept.columns[start:end], kept.weights[start:end])
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _dense_product(matrix: Sparse, vectors: Floats) -> Floats:
     product = np.zeros((matrix.size[0], vectors.shape[1]), np.float32)
     for row in range(len(product)):
@@ -101,7 +100,7 @@ def _dense_product(matrix: Sparse, vectors: Floats) -> Floats:
     return product
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _add_up(left: Sparse, row: int, right: Sparse, sums: Floats, reached: Ints) -> int:
     """Add one row of the product to `sums`, list its columns in `reached`, and count them. No weight is negative."""
     count = 0
@@ -115,7 +114,7 @@ def _add_up(left: Sparse, row: int, right: Sparse, sums: Floats, reached: Ints) 
     return count
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _capped_product(left: Sparse, right: Sparse, k: int, mask: Mask | None) -> tuple[Longs, Ints, Floats]:
     room = k * np.count_nonzero(np.diff(left.starts))
     starts, columns, weights = (
@@ -147,7 +146,7 @@ def product_top(left: Sparse, right: Sparse, k: int, mask: Mask) -> Top:
     return top
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def product_at(left: Sparse, right: Sparse, wanted: Rows) -> Floats:
     """The wanted entries of each row of the product."""
     values = np.empty(len(wanted.values), np.float32)
@@ -161,7 +160,7 @@ def product_at(left: Sparse, right: Sparse, wanted: Rows) -> Floats:
     return values
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def row_products(left: Sparse, right: Sparse, wanted: Rows) -> Floats:
     """The inner products of each row on the left with its wanted rows on the right."""
     values, spread = np.empty(len(wanted.values), np.float32), np.zeros(left.size[1], np.float32)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from jobrec.arrays import Floats, Ints
+from jobrec.topk import compiled
 
 DEPTH = 5
 LEAVES = 2**DEPTH
@@ -78,7 +78,7 @@ def _mean_value(node: dict[str, Any]) -> float:
     return float(np.average([_mean_value(child) for child in children], weights=np.maximum(counts, 1)))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _add_leaves(features: Ints, thresholds: Floats, leaves: Floats, rows: Floats) -> Floats:
     totals = np.zeros((len(rows), leaves.shape[2]), np.float32)
     nodes = np.empty(ROWS_AT_ONCE, np.uint32)

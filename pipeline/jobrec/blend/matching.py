@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from jobrec import ragged
 from jobrec.arrays import Floats, Ints
@@ -12,7 +11,7 @@ from jobrec.history.seekers import Seekers
 from jobrec.signals.likeness import summarise
 from jobrec.signals.words import Words
 from jobrec.sparse import Sparse, row_products
-from jobrec.topk import Rows
+from jobrec.topk import Rows, compiled
 
 HALF_LIFE_JOBS = 10.0
 WISHES_COMPARED = 16
@@ -47,7 +46,7 @@ def match(seekers: Seekers, candidates: Rows, traits: Traits, words: Words | Non
     return Matches(features, wish)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _match_tags(
     touched: Sparse, wishes: Rows, job_tags: Rows, candidates: Rows, slots: Ints, rarity: Floats
 ) -> tuple[Floats, Floats, Ints]:

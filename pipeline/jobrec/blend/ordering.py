@@ -1,13 +1,12 @@
 """The rules that come after the blend: one place for a job's reposts, and a cap on one company's jobs."""
 
 import numpy as np
-from numba import njit
 
 from jobrec.arrays import Floats, Ints, Longs
-from jobrec.topk import Rows
+from jobrec.topk import Rows, compiled
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def order_lists(
     candidates: Rows, scores: Floats, originals: Ints, companies: Ints, k: int, cap: int, capped_ranks: int
 ) -> tuple[Longs, Longs]:

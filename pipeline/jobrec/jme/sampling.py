@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from jobrec.arrays import Bools, Bytes, Floats, Ints, Longs
 from jobrec.history.reading import Catalogue
 from jobrec.jme.graph import Graph
 from jobrec.jme.recipes import Recipe
 from jobrec.sparse import Sparse
-from jobrec.topk import Rows
+from jobrec.topk import Rows, compiled
 
 
 class Observed(NamedTuple):
@@ -82,12 +81,12 @@ class Sampler:
         return np.column_stack([true, *corrupted])
 
 
-@njit(cache=True, inline="always")
+@compiled
 def _was_open(catalogue: Catalogue, job: int, days_ago: float) -> bool:
     return (catalogue.days_since_posted[job] >= days_ago) & (catalogue.days_since_closed[job] <= days_ago)
 
 
-@njit(cache=True)
+@compiled
 def _allowed_of_all(observed: Observed, negatives: Ints, catalogue: Catalogue, seen: Rows) -> Bools:
     """A negative was open at the time, and the user never touched it. `negatives` is ascending."""
     allowed = np.empty((len(observed.users), len(negatives)), np.bool_)
@@ -104,7 +103,7 @@ def _allowed_of_all(observed: Observed, negatives: Ints, catalogue: Catalogue, s
     return allowed
 
 
-@njit(cache=True)
+@compiled
 def _draw_allowed(
     observed: Observed, jobs: Ints, catalogue: Catalogue, seen: Rows, random: np.random.Generator
 ) -> Ints:

@@ -22,7 +22,7 @@ from jobrec.settings.models import SbertSettings
 from jobrec.signals.sbert import Sbert
 
 PAIRS_PER_STEP, DRAWN_PER_STEP = 512, 128
-LEARNING_RATE = 6e-3
+LEARNING_RATE = 4e-3
 NEGATIVE_WEIGHT = 30.0
 WHITENING = 0.5
 JOBS_AT_ONCE = 50_000

@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from jobrec import ragged
 from jobrec.arrays import Floats, Ints, Longs
 from jobrec.history.seekers import Seekers
 from jobrec.signals import Signal
-from jobrec.topk import Mask, Rows
+from jobrec.topk import Mask, Rows, compiled
 
 
 class Likeness(NamedTuple):
@@ -39,7 +38,7 @@ class Comparison(NamedTuple):
         return summarise(self.starts, self.candidates.starts, signal.scores(self.visitors, self.repeated))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def summarise(job_starts: Longs, candidate_starts: Longs, scores: Floats) -> Likeness:
     """`scores` holds, for each job of a user in turn, one score for each of the user's candidates."""
     first, best, second_best = np.zeros((3, candidate_starts[-1]), np.float32)

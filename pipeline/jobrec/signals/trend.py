@@ -3,12 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from jobrec.arrays import Floats, Ints
 from jobrec.history.reading import History
 from jobrec.history.seekers import Seekers, Touches
-from jobrec.topk import Mask, Rows, Top, allows
+from jobrec.topk import Mask, Rows, Top, allows, compiled
 
 HALF_LIFE_DAYS = 2.0
 # Orders the jobs that nobody has touched lately, and all of them on a quiet board.
@@ -45,7 +44,7 @@ def fit_trend(history: History) -> Trend:
     return Trend(heat, order[np.sort(np.unique(catalogue.originals[order], return_index=True)[1])])
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _first_allowed(order: Ints, mask: Mask, seekers: int, k: int) -> Ints:
     jobs = np.full((seekers, k), -1, np.int32)
     for seeker in range(seekers):
