@@ -220,3 +220,9 @@ def test_a_long_description_is_cut_and_counted(board):
     night = board.write({"jobs.csv": f"job_id,description\n1,{'語' * 3_000_000}\n"}).extract()
     assert night.values("jobs", "description") == {"語" * 20_000}
     assert night.facts["shortened_descriptions"] == 1
+
+
+def test_long_texts_are_written_in_pieces_that_fit_in_memory(board):
+    jobs = "job_id,description\n" + "".join(f"{job},{job}{'x' * 5000}\n" for job in range(10_000))
+    file = board.write({"jobs.csv": jobs}).extract().night.folder("extract") / "jobs.parquet"
+    assert pq.ParquetFile(file).num_row_groups > 1

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 import pyarrow as pa
 
 from jobrec import durable
+from jobrec.board.writing import build_wide
 from jobrec.database import Database
 from jobrec.night import Night
 from jobrec.schemas import BOARD, TEXT
@@ -36,7 +37,7 @@ def draft_next(night: Night, database: Database, archive: Path, draft: Path) -> 
     for name, schema in EMPTY.items():
         former = archive / str(newest) / f"known_{name}.parquet"
         database.view(f"former_{name}", former if newest else schema.empty_table())
-        database.build(f"extract/known_{name}", draft)
+        build_wide(database, f"known_{name}", draft)
 
 
 def commit(archive: Path, draft: Path) -> int:

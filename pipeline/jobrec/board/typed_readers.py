@@ -27,7 +27,7 @@ CONNECTION_FAILURES = re.compile(
 
 
 def _batch_rows(table: Table) -> int:
-    return 20_000 if any(column.kind is Kind.PROSE for column in table.columns) else 250_000
+    return 5_000 if any(column.kind is Kind.PROSE for column in table.columns) else 250_000
 
 
 def read_parquet(file: Path, table: Table, given: Collection[str]) -> Iterator[pa.Table]:

@@ -71,7 +71,7 @@ def _parse_override(override: str) -> Values:
     key, equals, text = (part.strip() for part in override.partition("="))
     if not key or not equals:
         raise JobrecError(f"--set {override}: write KEY=VALUE, such as top_k=50 or input.encoding=cp932.")
-    value: object = text
+    value: Any = text
     with suppress(tomllib.TOMLDecodeError):
         value = tomllib.loads(f"value = {text}")["value"] if text.startswith(tuple("\"'[{")) else text
     field = dict(_all_fields(Settings)).get(key)

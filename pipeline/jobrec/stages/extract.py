@@ -22,7 +22,8 @@ def run(night: Night, into: Path) -> Facts:
             extraction = extract_board(night, into, scratch, stored)
             if extraction.problems:
                 raise JobrecError("\n".join(extraction.problems))
-            facts = extraction.facts | {"archive_generation": archive.commit(stored.archive, scratch / "archive")}
+            facts = extraction.facts
+            facts["archive_generation"] = archive.commit(stored.archive, scratch / "archive")
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
     log.info("Extracted %s events and %s jobs", f"{facts['rows']['events']:,}", f"{facts['rows']['jobs']:,}")

@@ -9,8 +9,8 @@ from typing import Any
 
 from great_expectations.core import ExpectationValidationResult
 from great_expectations.core.batch import Batch
-from great_expectations.execution_engine import SqlAlchemyExecutionEngine
 from great_expectations.execution_engine.sqlalchemy_batch_data import SqlAlchemyBatchData
+from great_expectations.execution_engine.sqlalchemy_execution_engine import SqlAlchemyExecutionEngine
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 from great_expectations.validator.validator import Validator
 from sqlalchemy.dialects import postgresql
@@ -112,7 +112,7 @@ def _validate(
     engine = SqlAlchemyExecutionEngine(engine=engine_on(database.connection), create_temp_table=False)
     # Great Expectations chooses its SQL for patterns and types by this module.
     engine.dialect_module = postgresql
-    batch = Batch(data=SqlAlchemyBatchData(engine, table_name=table))
+    batch = Batch(data=SqlAlchemyBatchData(engine, table_name=table))  # type: ignore[arg-type]
     return QuietValidator(engine, batches=[batch]).graph_validate(
         configurations, {"result_format": dict(result_format)}
     )
