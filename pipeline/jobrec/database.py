@@ -58,7 +58,8 @@ class Database:
         """Write a query as the table that its file is named after, show it as a view, and count its rows."""
         table = name.rpartition("/")[2]
         file = folder / f"{table}.parquet"
-        self.query(name, **variables).write_parquet(str(file), compression="zstd")
+        # Each thread holds a whole row group in memory, and a row may hold a long description.
+        self.query(name, **variables).write_parquet(str(file), compression="zstd", row_group_size_bytes="16MB")
         self.view(table, file)
         return self.count(table)
 

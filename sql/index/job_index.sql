@@ -5,12 +5,7 @@ with touched as (
     union
     select job_id from old_touches where applied
 ), attributes as (
-    select
-        job_id,
-        left(string_agg(value, ', ' order by attribute, value), 200) as summary,
-        sum(hash(attribute, value)) as fingerprint
-    from job_attributes
-    group by job_id
+    select job_id, sum(hash(attribute, value)) as fingerprint from job_attributes group by job_id
 ), needed as (
     select
         job_id,
@@ -19,20 +14,18 @@ with touched as (
         if(jobs.job_id is null, getvariable('cutoff'), closed_at) as closed_at,
         jobs.job_id is not null as on_board,
         nullif(lower(trim(company)), '') as company,
-        if(title <> '' and trim(company) <> '',
-           md5_number(to_json([lower(trim(company)), lower(title), description, fingerprint::text])), null) as posting,
-        -- The title and the attributes come first, so that they survive the encoder's window.
-        if(concat(title, description) <> '',
-           concat_ws('. ', title, summary, company, left(description, 4000)), null) as text
+        if(
+            title <> '' and trim(company) <> '',
+            md5_number(to_json([lower(trim(company)), lower(title), description, fingerprint::text])),
+            null
+        ) as posting
     from jobs
     full join touched using (job_id)
     left join attributes using (job_id)
     where closed_at is null or touched.job_id is not null
         or closed_at > getvariable('cutoff') - to_weeks(getvariable('rehearsal_weeks'))
 )
-select
-    (row_number() over (order by job_id) - 1)::integer as job_no,
-    *,
-    md5_number_lower(text) as text_key
+select (row_number() over (order by job_id) - 1)::integer as job_no, needed.*, text_key
 from needed
+left join job_texts using (job_id)
 order by job_no

@@ -29,6 +29,10 @@ def tuned(folder, tables, encoder, day=DAY, **settings):
     return build_night(folder, tables, settings, until="tune_head", day=day)
 
 
+def texts(night):
+    return sorted(table(night, "index", "job_texts"), key=lambda job: job["job_id"])
+
+
 def job_vectors(night):
     return load(Sbert, night.folder("tune_head") / "sbert").jobs
 
@@ -47,7 +51,7 @@ def lead_of_shared_sessions(vectors, jobs):
 
 
 def test_both_parts_bring_jobs_with_different_words_but_shared_sessions_closer(night, tiny_encoder):
-    jobs = table(night, "index", "job_index")
+    jobs = texts(night)
     base = SentenceTransformer(str(tiny_encoder)).encode([job["text"] for job in jobs])
     stored = Stored(night.output.transformers / night.facts("tune_sbert")["transformer"]).open()
     before_head = stored.read(np.array([job["text_key"] for job in jobs], np.uint64))
@@ -69,7 +73,7 @@ def test_the_head_learns_on_its_own(tmp_path, tiny_encoder):
 
 def test_the_result_loads_as_a_sentence_transformer_and_gives_the_nights_vectors(night):
     model = SentenceTransformer(str(night.folder("tune_head") / "encoder"))
-    vectors = model.encode([job["text"] for job in table(night, "index", "job_index")])
+    vectors = model.encode([job["text"] for job in texts(night)])
     assert night.facts("tune_sbert")["shards"] == 3
     assert (vectors * job_vectors(night)).sum(axis=1).min() > 0.98
 

@@ -16,7 +16,7 @@ RANK_OFFSET = 10
 
 
 class Blend(NamedTuple):
-    """A forest, plus weighted reciprocal ranks. Without trees these are the fixed weights; with them they break ties."""
+    """A forest, plus weighted reciprocal ranks. Alone these are the fixed weights; beside trees they break ties."""
 
     forest: Forest
     feature_names: NDArray[np.str_]

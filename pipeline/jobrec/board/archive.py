@@ -11,7 +11,6 @@ from zoneinfo import ZoneInfo
 import pyarrow as pa
 
 from jobrec import durable
-from jobrec.board.writing import build_wide
 from jobrec.database import Database
 from jobrec.night import Night
 from jobrec.schemas import BOARD, TEXT
@@ -37,7 +36,7 @@ def draft_next(night: Night, database: Database, archive: Path, draft: Path) -> 
     for name, schema in EMPTY.items():
         former = archive / str(newest) / f"known_{name}.parquet"
         database.view(f"former_{name}", former if newest else schema.empty_table())
-        build_wide(database, f"known_{name}", draft)
+        database.build(f"extract/known_{name}", draft)
 
 
 def commit(archive: Path, draft: Path) -> int:

@@ -7,7 +7,6 @@ from jobrec.board import archive, problems
 from jobrec.board.parser import IGNORED, LONGEST_DESCRIPTION
 from jobrec.board.sources import Parsed, Sources
 from jobrec.board.tables import COLUMNS, Table
-from jobrec.board.writing import build_wide
 from jobrec.database import Database
 from jobrec.layout import Output
 from jobrec.ledger import Ledger
@@ -39,7 +38,7 @@ def extract_board(night: Night, into: Path, scratch: Path, stored: Output) -> Ex
         database.query("extract/macros")
         for name, table in parsed.items():
             _check(name, table, night, database, extraction)
-        build_wide(database, "rejected", into)
+        database.build("extract/rejected", into)
         rows = extraction.facts["rows"]
 
         database.build("extract/accounts", scratch)
@@ -53,7 +52,7 @@ def extract_board(night: Night, into: Path, scratch: Path, stored: Output) -> Ex
         database.query("extract/job_rows").create_view("job_rows")
         database.build("extract/repeated_jobs", scratch)
         for name in ("jobs", "job_attributes", "job_requirements"):
-            rows[name] = build_wide(database, name, into)
+            rows[name] = database.build(f"extract/{name}", into)
 
         extraction.facts |= _summary(database)
         if not extraction.problems:

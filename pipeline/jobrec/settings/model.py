@@ -1,11 +1,10 @@
 """All settings of a night, as one model."""
 
 from typing import Literal, get_args
-from zoneinfo import available_timezones
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from jobrec.settings.input import InputSettings
+from jobrec.settings.input import InputSettings, TimeZone
 from jobrec.settings.models import JmeSettings, RuleSettings, SbertSettings
 from jobrec.settings.publishing import GateSettings, KeepSettings
 from jobrec.settings.schedule import ScheduleSettings
@@ -15,7 +14,7 @@ SignalName = Literal["jme", "sbert", "covisits", "words", "trend"]
 
 
 class Settings(Section):
-    timezone: str = "UTC"
+    timezone: TimeZone = "UTC"
     top_k: int = Field(100, ge=1, le=1000)
     encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     history_days: int = Field(365, ge=1, le=36_500)
@@ -34,11 +33,3 @@ class Settings(Section):
     rules: RuleSettings = RuleSettings()
     gate: GateSettings = GateSettings()
     keep: KeepSettings = KeepSettings()
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, name: str) -> str:
-        zones = {zone.lower(): zone for zone in available_timezones() - {"localtime"}}
-        if name.strip().lower() not in zones:
-            raise ValueError(f"{name!r} is not a time zone: use a name such as Asia/Tokyo or America/Los_Angeles")
-        return zones[name.strip().lower()]

@@ -9,6 +9,7 @@ from jobrec.night import Facts, Night
 from jobrec.sbert.period import sealed_at
 
 TABLES = (
+    "index/job_texts",
     "index/job_index",
     "index/reposts",
     "index/user_index",
