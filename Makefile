@@ -20,7 +20,7 @@ $(BIN)/python:
 
 # pip fetches torch, so that a CPU build in pip's own settings is taken. uv is much quicker for the rest.
 $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --no-compile --no-deps -c constraints.txt torch uv
+	$(BIN)/python -m pip install --quiet --no-deps -c constraints.txt torch uv
 	$(BIN)/uv pip install --quiet --system-certs --compile-bytecode --python $(BIN)/python \
 		-c constraints.txt -e ".[airflow,dev]"
 	@touch $@

@@ -175,5 +175,6 @@ with DAG(
         tasks[name] << [tasks[other] for other in earlier if other != SHARDS_FROM.get(name)]
     tasks["publish"] >> task(load)()
     if SCHEDULE["marker"]:
-        sensor = task.sensor(wait_for_export, mode="reschedule", timeout=timedelta(hours=SCHEDULE["marker_hours"]))
+        seconds = SCHEDULE["marker_hours"] * 3600
+        sensor = task.sensor(wait_for_export, mode="reschedule", timeout=seconds, poke_interval=min(seconds, 60))
         sensor() >> tasks["extract"]
