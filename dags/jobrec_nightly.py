@@ -52,7 +52,7 @@ AFTER = {
     "publish": ["gate"],
 }
 SHARDS_FROM = {"encode_jobs": "tune_sbert", "score": "rehearse"}
-DEFAULTS = {"hour": 3, "marker": "", "marker_hours": 6.0, "task_hours": 6.0, "shards_at_once": 2, "pool": ""}
+DEFAULTS: Any = {"hour": 3, "marker": "", "marker_hours": 6.0, "task_hours": 6.0, "shards_at_once": 2, "pool": ""}
 BOARD, OUTPUT = (os.path.expanduser(os.getenv(name, "")) for name in ("JOBREC_BOARD", "JOBREC_OUTPUT"))  # noqa: PTH111
 
 
@@ -168,13 +168,13 @@ with DAG(
     tasks: dict[str, Any] = {}
     for name, earlier in AFTER.items():
         if name in SHARDS_FROM:
-            mapped = task(stage, task_id=name, max_active_tis_per_dag=SCHEDULE["shards_at_once"])
+            mapped = task(task_id=name, max_active_tis_per_dag=SCHEDULE["shards_at_once"])(stage)
             tasks[name] = mapped.partial(name=name).expand(shard=tasks[SHARDS_FROM[name]])
         else:
-            tasks[name] = task(stage, task_id=name)(name)
+            tasks[name] = task(task_id=name)(stage)(name)
         tasks[name] << [tasks[other] for other in earlier if other != SHARDS_FROM.get(name)]
     tasks["publish"] >> task(load)()
     if SCHEDULE["marker"]:
         seconds = SCHEDULE["marker_hours"] * 3600
-        sensor = task.sensor(wait_for_export, mode="reschedule", timeout=seconds, poke_interval=min(seconds, 60))
-        sensor() >> tasks["extract"]
+        sensor = task.sensor(mode="reschedule", timeout=seconds, poke_interval=min(seconds, 60))
+        sensor(wait_for_export)() >> tasks["extract"]
