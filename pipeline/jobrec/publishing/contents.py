@@ -29,8 +29,11 @@ PARTS = {
         Part("default_list_by_attribute", "job_lists", view=True, served=True),
         Part("jobs", "publish", view=True),
         Part("runs", "publish", view=True),
+        Part("first_touches", "publish", view=True),
         Part("rejected", "extract"),
         Part("encoder", "tune_head", model=True),
+        Part("vectors", "job_lists", served=True, model=True),
+        Part("profiles", "job_lists", model=True),
         # Written by a rollback or a refresh: the jobs that it took off the lists.
         Part("closed_jobs", "publish", served=True),
     )

@@ -110,9 +110,8 @@ def commit(output: Output, before: Current | None, after: Current) -> None:
             for file in Revision.read(output, after.served).files
             if file.table in PARTS and PARTS[file.table].served
         ],
-        # The views show the keys.
-        "nights": {
-            after.served if day == after.run_date else name: name for day, name in sorted(after.history.items())
-        },
+        # The views show the keys, and take the last for the served one.
+        "nights": {name: name for day, name in sorted(after.history.items()) if day != after.run_date}
+        | {after.served: after.history[after.run_date]},
     }
     durable.write_text(output.current, json.dumps(pointer, indent=1) + "\n")

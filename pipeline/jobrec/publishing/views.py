@@ -74,7 +74,7 @@ def _define(output: Output, database: Path) -> None:
             files = literal(f"{glob.escape(str(output.revisions))}/*/{table}.*parquet")
             connection.sql(template.substitute(pointer=pointer, files=files)).create_view(table)
         for file in _analyst_queries():
-            connection.execute(file.read_text(encoding="utf-8"))
+            connection.execute(Template(file.read_text(encoding="utf-8")).substitute(pointer=pointer))
         connection.commit()
 
 
@@ -83,7 +83,7 @@ def _tables() -> list[str]:
 
 
 def _analyst_queries() -> list[Path]:
-    """Each is a `create or replace` of a view or a macro over the published tables."""
+    """Each is a `create or replace` of a view or a macro over the published tables and the files before it."""
     return sorted((SQL / "views").glob("*.sql"))
 
 

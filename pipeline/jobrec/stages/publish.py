@@ -1,9 +1,10 @@
 """Makes the whole night visible at once."""
 
+from datetime import timedelta
 from pathlib import Path
 
 from jobrec.errors import JobrecError
-from jobrec.night import Facts, Night
+from jobrec.night import Facts, Night, start_of_day
 from jobrec.progress import log
 from jobrec.publishing.contents import PARTS, Part
 from jobrec.publishing.current import Current, commit, locked, read_current
@@ -14,6 +15,9 @@ from jobrec.publishing.runs import write_run
 from jobrec.publishing.trimming import trimmer
 from jobrec.publishing.upkeep import follow_commit
 from jobrec.runner import shards
+
+TOUCH_DAYS = 14
+"""How far back a night tells of first touches: the longest delay of an event, or gap in the nights, that is made up."""
 
 
 def run(night: Night, into: Path) -> Facts:
@@ -43,9 +47,12 @@ def _assemble(night: Night, into: Path) -> Draft:
             _collect(night, draft, part)
     with night.database("extract") as database:
         database.query("publish/jobs").write_parquet(str(into / "jobs.parquet"), compression="zstd")
+        days = range(1, min(TOUCH_DAYS, night.settings.history_days) + 1)
+        day_starts = [start_of_day(night.date - timedelta(back), night.settings.timezone) for back in days]
+        database.build("publish/first_touches", into, day_starts=day_starts)
     rejected_rows = sum(file.rows or 0 for file in draft.files.values() if file.table == "rejected")
     write_run(night, into / "runs.parquet", rejected_rows)
-    for table in ("jobs", "runs"):
+    for table in ("jobs", "first_touches", "runs"):
         draft.add(table, f"{table}.parquet", into / f"{table}.parquet")
     return draft
 
