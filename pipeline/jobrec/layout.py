@@ -59,6 +59,14 @@ class Output:
         return self.root / "outcomes"
 
     @property
+    def reports(self) -> Path:
+        return self.root / "reports"
+
+    def report(self, run_date: date, *, stopped: bool = False) -> Path:
+        """A rerun that stops leaves the page of the published night alone."""
+        return self.reports / f"{run_date}{'.stopped' if stopped else ''}.html"
+
+    @property
     def overrulings(self) -> Path:
         return self.root / "overruled.json"
 

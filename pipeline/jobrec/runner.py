@@ -19,6 +19,7 @@ from jobrec.publishing.current import locked, read_current
 from jobrec.publishing.disk import explaining_full_disk
 from jobrec.publishing.outcomes import WHOLE_NIGHT, Attempt
 from jobrec.publishing.pruning import prune_work
+from jobrec.report.writing import report_published, reporting_failure
 from jobrec.settings import Settings, load_settings
 from jobrec.stages import STAGES
 
@@ -76,7 +77,7 @@ def resume_night(board: Path, output: Path, run_date: date, run: str) -> Night:
 
 
 def run_stage(night: Night, name: str, shard: int | None = None) -> Facts:
-    with _attempt(night).running(night.folder(name, shard).name):
+    with reporting_failure(night, name), _attempt(night).running(night.folder(name, shard).name):
         facts = _write_stage(night, name, shard)
         if name == "publish":
             _finish(night)
@@ -104,6 +105,7 @@ def _attempt(night: Night) -> Attempt:
 def _finish(night: Night) -> None:
     with locked(night.output):
         _attempt(night).mark("published")
+        report_published(night)
         prune_work(night.output, night.settings.keep)
         if night.output.transformers.exists():
             from jobrec.sbert import store

@@ -35,6 +35,12 @@ class Outcome(NamedTuple):
     message: str | None = None
 
 
+def outcome_of(error: Exception, stage: str) -> Outcome:
+    # The text of an unforeseen error can quote the board's rows.
+    message = str(error) if isinstance(error, JobrecError) else f"{type(error).__name__}: see the log."
+    return Outcome("refused" if isinstance(error, RefusedError) else "failed", stage, message)
+
+
 class Attempt:
     """One run of one date."""
 
@@ -86,11 +92,9 @@ class Attempt:
                 with explaining_full_disk(self.output):
                     yield
             except Exception as error:
-                # The text of an unforeseen error can quote the board's rows.
-                message = str(error) if isinstance(error, JobrecError) else f"{type(error).__name__}: see the log."
+                state, _, message = outcome_of(error, stage)
                 with suppress(OSError):  # On a full disk the marker's new name still tells the state.
-                    state = "refused" if isinstance(error, RefusedError) else "failed"
-                    marker.replace(self.folder / f"{stage}.{state}").write_text(message, encoding="utf-8")
+                    marker.replace(self.folder / f"{stage}.{state}").write_text(message or "", encoding="utf-8")
                 raise
             marker.unlink(missing_ok=True)
 

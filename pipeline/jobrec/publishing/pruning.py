@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -9,7 +10,7 @@ from jobrec.layout import Output
 from jobrec.publishing.contents import PARTS
 from jobrec.publishing.current import Current
 from jobrec.publishing.outcomes import DAY, Attempt, attempts
-from jobrec.publishing.revision import Revision, redraft, scratch
+from jobrec.publishing.revision import Revision, date_of, redraft, scratch
 from jobrec.settings.publishing import KeepSettings
 
 GRACE_SECONDS = 3600
@@ -49,6 +50,16 @@ def prune_revisions(output: Output, current: Current) -> None:
     for name in replaced_revisions(output, current):
         if time.time() - (output.revisions / name).stat().st_mtime > GRACE_SECONDS:
             remove_revision(output, name)
+
+
+def prune_reports(output: Output, current: Current) -> None:
+    """A published night's page goes with the night. A stopped night's stays as long as its outcome."""
+    for file in output.reports.glob("????-??-??.*"):
+        with suppress(OSError, ValueError):  # A report never stops a night.
+            day = date_of(file.name)
+            expired = time.time() - file.stat().st_mtime > OUTCOME_DAYS * DAY
+            if day not in current.history if file == output.report(day) else expired:
+                file.unlink()
 
 
 def prune_work(output: Output, keep: KeepSettings, superseded: date | None = None) -> None:

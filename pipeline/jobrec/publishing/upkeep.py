@@ -3,13 +3,14 @@
 from jobrec.layout import Output
 from jobrec.progress import log
 from jobrec.publishing.current import Current
-from jobrec.publishing.pruning import prune_revisions
+from jobrec.publishing.pruning import prune_reports, prune_revisions
 from jobrec.publishing.views import ViewsBlockedError, link_encoder, views_are_current, write_views
 
 
 def follow_commit(output: Output, current: Current) -> None:
     link_encoder(output, current)
     prune_revisions(output, current)
+    prune_reports(output, current)
     if not views_are_current(output):
         try:
             write_views(output)
