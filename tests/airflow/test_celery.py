@@ -22,7 +22,6 @@ shard_users = 70
 
 [sbert]
 pairs = 32
-head_steps = 10
 shard_texts = 200
 """
 
@@ -67,6 +66,7 @@ def test_two_workers_share_the_shards_and_survive_a_kill(
         "AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT": "20",
         "AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT_DETECTION_INTERVAL": "2",
         "AIRFLOW__SCHEDULER__USE_JOB_SCHEDULE": "False",
+        "AIRFLOW__WORKERS__MIN_HEARTBEAT_INTERVAL": "1",
     }
     airflow = LocalAirflow(tmp_path / "airflow", board, output, port=free_port(), overrides=overrides)
 
@@ -85,7 +85,7 @@ def test_two_workers_share_the_shards_and_survive_a_kill(
                     shard_workers.add(each)
                 if stage == "score" and any(Output(output).work.glob(f"*/score.{shard}.draft-*")):
                     return each
-            assert "Task failed" not in airflow.log("first").read_text() + airflow.log("second").read_text()
+            assert "DagRun Finished" not in airflow.log("scheduler").read_text(), f"see {airflow.home}/logs"
             return None
 
         victim = wait_for(airflow, worker_in_a_score_shard, every=0.2)
