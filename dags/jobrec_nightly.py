@@ -145,7 +145,7 @@ def wait_for_export(dag_run: Any = None) -> bool:
 def load() -> None:
     if not (store := database("store")) and not os.getenv("JOBREC_STORE_URL"):
         raise AirflowSkipException("There is no connection jobrec_store.")
-    jobrec(["load"], store)
+    print(jobrec(["load"], store), end="")
 
 
 with DAG(
