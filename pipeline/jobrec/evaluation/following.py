@@ -1,5 +1,6 @@
 """Reads what users did in the days after a night."""
 
+import shutil
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -64,6 +65,7 @@ def read_following(night: Night, days: int) -> Following:
 def _extract(night: Night, later: Night) -> str | None:
     """Write `following_events`, and say in what way the days are incomplete, if they are."""
     days, scratch = (later.date - night.date).days, later.work / "scratch"
+    shutil.rmtree(later.work, ignore_errors=True)
     scratch.mkdir(parents=True)
     extraction = extract_board(later, later.work, scratch, night.output)
     with later.database() as database:
