@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 
-from jobrec.cli import check, demo, evaluate, night, upkeep  # noqa: F401  (importing a module registers its commands)
+from jobrec.cli import check, demo, evaluate, night, serving, upkeep  # noqa: F401  (an import registers commands)
 from jobrec.cli.options import app
 from jobrec.errors import JobrecError
 

@@ -1,4 +1,4 @@
-"""Makes the lists that belong to no user: `similar_jobs` and the default lists."""
+"""Makes the lists that belong to no user, and the files that `jobrec recommend` and `jobrec explain` read."""
 
 from pathlib import Path
 
@@ -13,6 +13,8 @@ from jobrec.blend.naming import Names
 from jobrec.errors import JobrecError
 from jobrec.night import Facts, Night
 from jobrec.schemas import LISTS
+from jobrec.serving.profiles import write_profiles
+from jobrec.serving.vectors import write_vectors
 from jobrec.similar.defaults import default_lists
 from jobrec.similar.jobs import covered_jobs, find_similar
 
@@ -20,9 +22,11 @@ from jobrec.similar.jobs import covered_jobs, find_similar
 def run(night: Night, into: Path) -> Facts:
     settings, names = night.settings, Names.read(night.folder("index"))
     ranker, everyone = open_ranker(night)
-    with night.database("index") as database:
+    with night.database("extract", "index") as database:
         [open_jobs] = columns(database.query("index/open_jobs"))
         [tags] = columns(database.query("index/attribute_tags", attribute=settings.rules.default_list_by))
+        listed = database.connection.view("listed_users").to_arrow_table()
+        unlisted = database.query("serving/unlisted_users").to_arrow_table()
     if settings.rules.default_list_by and not len(tags):
         known = ", ".join(names.attributes.unique().to_pylist()[:20]) or "none"
         raise JobrecError(
@@ -41,6 +45,9 @@ def run(night: Night, into: Path) -> Facts:
 
     write_default("default_list", None)
     write_default("default_list_by_attribute", tags)
+
+    write_vectors(into / "vectors", ranker, everyone.mask, names, settings)
+    write_profiles(into / "profiles", ranker, everyone, listed, unlisted)
 
     covered = covered_jobs(ranker, open_jobs, settings.max_similar_jobs)
     with pq.ParquetWriter(into / "similar_jobs.parquet", LISTS["similar_jobs"], compression="zstd") as file:
