@@ -7,7 +7,7 @@ with attributes as (
 select
     job_id,
     -- The title and the attributes come first, so that they survive the encoder's window.
-    concat_ws('. ', title, summary, nullif(lower(trim(company)), ''), left(description, 4000)) as text,
+    concat_ws('. ', title, summary, company, left(description, 4000)) as text,
     md5_number_lower(text) as text_key
 from jobs
 left join attributes using (job_id)

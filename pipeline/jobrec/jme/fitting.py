@@ -40,7 +40,8 @@ def fit_jme(database: Database, history: History, settings: JmeSettings) -> tupl
     del table
     if recipe.smoothing_hops:
         vectors = _smoothed(vectors, observed, users, recipe.smoothing_hops)
-    return Jme.of(vectors[:users], vectors[users:]), facts
+    popularity = np.log(np.maximum(np.bincount(observed.jobs, minlength=len(vectors) - users), 1), dtype=np.float32)
+    return Jme.of(vectors[:users], vectors[users:], recipe.popularity_weight * popularity), facts
 
 
 def latest_touches(history: History, most: int) -> Observed:

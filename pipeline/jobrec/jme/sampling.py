@@ -33,7 +33,6 @@ class Batch(NamedTuple):
     behaviours: Ints
     allowed: Bools
     """Touches by negatives; or, under the paper's hinge, for each touch and its own negative."""
-    weights: Floats
     triples: Ints
     """The behaviour triples and then the preference graph's, in the columns of `Triples`."""
 
@@ -49,15 +48,13 @@ class Sampler:
 
     def batch(self, observed: Observed) -> Batch:
         count, first_job, own = len(observed.users), len(self.seen.starts) - 1, self.graph.behaviour_rows
-        shared = self.recipe.temperature is not None
-        negatives = self.random.choice(self.trained_jobs, self.recipe.negatives if shared else count)
-        if shared:
-            negatives = np.unique(negatives)
-            allowed = _allowed_of_all(observed, negatives, self.catalogue, self.seen)
         translated = observed.take(np.arange(int(np.ceil(count * self.recipe.translation_share))))
         own_negatives = _draw_allowed(translated, self.trained_jobs, self.catalogue, self.seen, self.random)
-        if not shared:
+        if self.recipe.temperature is None:
             negatives, allowed = np.where(own_negatives < 0, observed.jobs, own_negatives), own_negatives >= 0
+        else:
+            negatives = np.unique(self.random.choice(self.trained_jobs, self.recipe.negatives))
+            allowed = _allowed_of_all(observed, negatives, self.catalogue, self.seen)
 
         users, jobs = own[translated.users], own[first_job + translated.jobs]
         behaviour_triples = [users, translated.behaviours - 1, jobs, users, own[first_job + own_negatives]]
@@ -66,7 +63,6 @@ class Sampler:
             self.graph.sums.take(entities),
             observed.behaviours.astype(np.int32) - 1,
             allowed,
-            np.exp2(-observed.days_ago / self.recipe.half_life_days),
             np.concatenate([np.stack(behaviour_triples, axis=1)[own_negatives >= 0], self._triples(len(users))]),
         )
 

@@ -12,6 +12,8 @@ from jobrec.jme.losses import Triples, ranking_loss, soft_ranking_loss, translat
 from jobrec.jme.recipes import Recipe
 from jobrec.jme.sampling import Batch
 
+STARTING_LENGTH = 0.1
+
 
 def joint_loss(table: Tensor, batch: Batch, recipe: Recipe) -> Tensor:
     """Equation 7."""
@@ -29,7 +31,7 @@ def joint_loss(table: Tensor, batch: Batch, recipe: Recipe) -> Tensor:
         ranking = ranking_loss(users, jobs, behaviours, negatives) * tensor(batch.allowed)
     else:
         ranking = soft_ranking_loss(users, jobs, behaviours, negatives, tensor(batch.allowed), recipe.temperature)
-    return (ranking * tensor(batch.weights)).sum() + translation_loss(Triples(*triples)).sum()
+    return ranking.sum() + translation_loss(Triples(*triples)).sum()
 
 
 class Table:
@@ -37,7 +39,7 @@ class Table:
 
     def __init__(self, rows: int, dimensions: int, recipe: Recipe, seed: int) -> None:
         start = torch.randn(rows, dimensions, generator=torch.Generator().manual_seed(seed))
-        self.vectors = start.mul_(recipe.init / dimensions**0.5).to(training_device())
+        self.vectors = start.mul_(STARTING_LENGTH / dimensions**0.5).to(training_device())
         self.squares = torch.zeros(rows, device=self.vectors.device)
         self.recipe = recipe
 

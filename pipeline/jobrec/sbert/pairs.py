@@ -48,7 +48,7 @@ class Pairs(NamedTuple):
             yield self.batch(self.training[(step * size + np.arange(size)) % len(self.training)], drawn, random)
 
     def test(self) -> Batch | None:
-        return self.batch(self.held_out, 8, np.random.default_rng(0)) if len(self.held_out) else None
+        return self.batch(self.held_out, 8, np.random.default_rng(0)) if len(self.held_out) >= LEAST_PAIRS else None
 
 
 def read_pairs(database: Database) -> Pairs:

@@ -1,7 +1,7 @@
 """Jobs near the user in JME's space.
 
 The score is 1 − ‖u − v‖² / 2. It ranks as the paper's −‖u − v‖ does, is an inner product plus a bias for the kernel,
-and is the cosine where vectors have length one.
+and is the cosine where vectors have length one. Such vectors cannot say that a job is popular, so a prior adds that.
 """
 
 from typing import NamedTuple
@@ -21,20 +21,26 @@ class Jme(NamedTuple):
     jobs: Floats
     placed: Bools
     bias: Floats
+    bias_with_prior: Floats
+    """For known users. A visitor's scores stay pure nearness, so that they can say how alike two jobs are."""
 
     @staticmethod
-    def of(users: Floats, jobs: Floats) -> "Jme":
-        return Jme(users, jobs, jobs.any(axis=1), _minus_half_square(jobs))
+    def of(users: Floats, jobs: Floats, prior: Floats | float = 0) -> "Jme":
+        bias = _minus_half_square(jobs)
+        return Jme(users, jobs, jobs.any(axis=1), bias, bias + prior)
 
     def top(self, seekers: Seekers, k: int) -> Top:
         users = self._users(seekers)
-        top = nearest(users, self.jobs, self.placed, seekers.mask, k, self.bias)
+        top = nearest(users, self.jobs, self.placed, seekers.mask, k, self._bias(seekers))
         return Top(top.items, top.scores + (1 + _minus_half_square(users))[:, None])
 
     def scores(self, seekers: Seekers, jobs: Rows) -> Floats:
         users, owners = self._users(seekers), ragged.owners(jobs.starts)
-        scores = pair_scores(users, self.jobs, jobs, self.bias) + (1 + _minus_half_square(users))[owners]
+        scores = pair_scores(users, self.jobs, jobs, self._bias(seekers)) + (1 + _minus_half_square(users))[owners]
         return scores * (users.any(axis=1)[owners] & self.placed[jobs.values])
+
+    def _bias(self, seekers: Seekers) -> Floats:
+        return self.bias if (seekers.users == VISITOR).all() else self.bias_with_prior
 
     def _users(self, seekers: Seekers) -> Floats:
         """A visitor stands at the mean of the jobs that they viewed."""
