@@ -86,7 +86,7 @@ class _Inquiry:
         if not jobs:
             raise JobrecError(
                 f"The night of {self.result.run_date} does not know the job {self.job_id}. Check the id. The job may "
-                "have been posted since, or have closed before that day with no event within history_days."
+                "have been posted since, be missing from the jobs table, or have closed with no event in history_days."
             )
         if closed_at := jobs[0]["closed_at"]:
             return [("closed", f"It was closed before the night, as of {closed_at:%Y-%m-%d %H:%M} UTC.")]

@@ -23,7 +23,10 @@ from jobrec.history.seekers import RECENT_JOBS, Seekers
 from jobrec.layout import Output
 from jobrec.publishing.revision import Revision, date_of
 from jobrec.serving.served import read_served
+from jobrec.serving.shortlist import Shortlist
 from jobrec.serving.vectors import read_vectors
+from jobrec.signals.jme import Jme
+from jobrec.signals.sbert import Sbert
 from jobrec.spelling import suggestion
 from jobrec.topk import Mask, Rows
 
@@ -98,6 +101,13 @@ class _Night:
         self.tags = {tag: number for number, tag in enumerate(vectors.tags)}
         self.attributes = {attribute for attribute, _ in vectors.tags}
         self.blend = Blend.fixed(vectors.signals)
+        signals = vectors.signals | {"trend": vectors.trend}
+        self.shortlists = {
+            name: Shortlist(signal, self.mask.available)
+            for name in ("sbert", "jme")
+            if isinstance(signal := signals.get(name), Sbert | Jme)
+        }
+        self.quick_signals = {name: signal for name, signal in signals.items() if name not in self.shortlists}
 
     def visitor(
         self, jobs: Ints, required: Mapping[str, Values], blocked: Values, held: Mapping[str, Values]
@@ -108,16 +118,17 @@ class _Night:
         mask = self._requiring(visitor.mask, required)._replace(
             blocked=self._tags_of({"company": blocked}), query_tags=self._tags_of(held)
         )
-        return visitor._replace(wishes=mask.required, mask=mask)
+        return visitor._replace(mask=mask)
 
     def best_jobs(self, visitor: Seekers, k: int) -> tuple[list[str], list[float]]:
         """The signals' top lists under the fixed weights. The trees' features would take longer than the search."""
         vectors, depth = self.vectors, max(k, LEAST_DEPTH)
-        signals = vectors.signals | {"trend": vectors.trend}
-        tops = {name: signal.top(visitor, depth).items for name, signal in signals.items() if name != "jme"}
-        # One scan of the catalogue is most of a call's time, so there is never a second.
-        if "jme" in signals and ("sbert" not in tops or tops["sbert"][0, 0] < 0):
-            tops["jme"] = signals["jme"].top(visitor, depth).items
+        tops = {name: signal.top(visitor, depth).items for name, signal in self.quick_signals.items()}
+        for name, shortlist in self.shortlists.items():
+            tops[name] = shortlist.top(visitor, depth)
+            # A second scan of the catalogue would double a call's time.
+            if tops[name][0, 0] >= 0:
+                break
         jobs, ranks = unite(tops)
         scores = self.blend.scores({f"{name}.rank": rank for name, rank in ranks.items()})
         _, chosen = order_lists(jobs, scores, vectors.originals, vectors.companies, k, *vectors.rules.cap_and_ranks)

@@ -59,7 +59,7 @@ class Replay:
             return "repost", f"It is a repost of {twin}. Reposts share one place in a list of {k}."
         if not is_candidate:
             return "no_candidate", f"No signal had it among its best jobs: {len(self.scores):,} others were candidates."
-        if job in uncapped[:k]:
+        if cap and job in uncapped[:k]:
             return "company_cap", (
                 f"By its score it ranked {uncapped.index(job) + 1}, but one company may have only {cap} of the "
                 f"first {capped_ranks} places. That moved it to {ranked.index(job) + 1}, and a list holds {k}."

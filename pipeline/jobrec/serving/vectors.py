@@ -122,7 +122,7 @@ def read_vectors(folder: Path) -> Vectors:
 
     def signal(name: str) -> Signal:
         if name == "sbert":
-            return Sbert(jobs := array(name), jobs.any(axis=1))
+            return Sbert(jobs := array(name), np.asarray(jobs.any(axis=1)))
         if name == "jme":
             return Jme.of((jobs := array(name))[:0], jobs, prior=np.zeros(len(jobs), np.float32))
         if name == "words":
