@@ -6,7 +6,7 @@ select
     count(*) as open_jobs,
     count(best_rank) as listed_jobs,
     sum(places)::bigint as places,
-    sum(share) as share,
+    sum(places) / sum(sum(places)) over () as share,
     count(*) / sum(count(*)) over () as share_of_open_jobs
 from exposure_by_job(night := night, top := top)
 group by run_date, nullif(lower(trim(company)), '')

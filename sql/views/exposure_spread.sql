@@ -9,8 +9,8 @@ select
     count(*) as open_jobs,
     count(best_rank) as listed_jobs,
     count(best_rank) / count(*) as coverage,
-    sum(share) filter (position <= ceil(jobs_open / 100)) as share_of_top_1_percent,
-    sum(share) filter (position <= ceil(jobs_open / 10)) as share_of_top_10_percent,
-    sum(share * (jobs_open + 1 - 2 * position)) / count(*) as gini
+    sum(places) filter (position <= ceil(jobs_open / 100)) / sum(places) as share_of_top_1_percent,
+    sum(places) filter (position <= ceil(jobs_open / 10)) / sum(places) as share_of_top_10_percent,
+    sum(places * (jobs_open + 1 - 2 * position)) / sum(places) / count(*) as gini
 from ordered
 group by run_date

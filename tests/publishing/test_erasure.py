@@ -92,7 +92,7 @@ def test_a_running_night_publishes_without_the_user_and_leaves_no_trace(tmp_path
 
 
 def test_an_unknown_id_changes_nothing_served_but_is_kept_out_later(tmp_path):
-    output = publish(tmp_path, day(-1), users=USERS[1:])
+    output = publish(tmp_path, day(-1), users=USERS[1:], events=[])
     before = output.current.read_bytes()
 
     assert forget(output, [ACCOUNT]) == (1, 0, [])
