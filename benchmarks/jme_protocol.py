@@ -20,8 +20,7 @@ from jobrec.evaluation.scoring import user_scores
 from jobrec.history.folds import show_fold
 from jobrec.history.reading import History, read_history
 from jobrec.history.tables import build_graphs
-from jobrec.jme.fitting import fit_jme, train
-from jobrec.jme.sampling import Observed
+from jobrec.jme.fitting import fit_jme, latest_touches, train
 from jobrec.night import Night
 from jobrec.schemas import BEHAVIOURS
 from jobrec.topk import Rows, pair_scores
@@ -159,9 +158,7 @@ def popularity(split: Split, seed: int) -> Floats:
 def behaviour_vectors(night: Night, split: Split, recipe: str, seed: int) -> tuple[Floats, Ints]:
     """Section 5.1: the vector of each combination of behaviours, at its bits minus one, and how often it occurs."""
     with _showing(night, split.training, graph=True) as (database, history):
-        touches = history.everyone.touches
-        observed = Observed(ragged.owners(touches.starts), touches.jobs, touches.behaviours, touches.days_since_first)
-        trained = train(
-            database, history, observed, night.settings.jme.model_copy(update={"recipe": recipe, "seed": seed})
-        )
-    return trained.table[:7], np.bincount(touches.behaviours, minlength=8)[1:]
+        settings = night.settings.jme.model_copy(update={"recipe": recipe, "seed": seed})
+        observed = latest_touches(history, settings.max_touches)
+        trained = train(database, history, observed, settings)
+    return trained.table[:7], np.bincount(observed.behaviours, minlength=8)[1:]
