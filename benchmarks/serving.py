@@ -4,8 +4,9 @@ import argparse
 import os
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -133,8 +134,14 @@ def time_visitors(root: Path, width: int) -> None:
     index.add(vectors)
     viewed = random.integers(JOBS, size=(VISITORS, VIEWS))
     viewed_ids, queries = [[f"job-{job:07}" for job in jobs] for jobs in viewed], vectors[viewed].mean(axis=1)
-    calls: dict[str, Callable[[int], object]] = {
-        "faiss": lambda visitor: index.search(queries[visitor : visitor + 1], K + VIEWS)[1][0][:K],
+
+    def search(threads: int, visitor: int) -> np.ndarray:
+        faiss.omp_set_num_threads(threads)
+        return index.search(queries[visitor : visitor + 1], K + VIEWS)[1][0][:K]
+
+    calls: dict[str, Callable[[int], Sized]] = {
+        "faiss": partial(search, os.cpu_count()),
+        "faiss on one thread": partial(search, 1),
         "jobrec": lambda visitor: recommender.recommend(viewed_ids[visitor], K).job_ids,
         "with a required wish": lambda visitor: (
             recommender.recommend(viewed_ids[visitor], K, required={"location": "place-0000007"}).job_ids
@@ -153,7 +160,8 @@ def time_visitors(root: Path, width: int) -> None:
                     raise SystemExit(f"{name} gave a short list.")
             medians[name].append(1000 * np.median(times))
     best = {name: min(each) for name, each in medians.items()}
-    print(f"{width} wide:", ", ".join(f"{name} {ms:.2f} ms ({best['faiss'] / ms:.2f}x)" for name, ms in best.items()))
+    peer = min(best["faiss"], best["faiss on one thread"])
+    print(f"{width} wide:", ", ".join(f"{name} {ms:.2f} ms ({peer / ms:.2f}x)" for name, ms in best.items()))
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ create schema if not exists jobrec_store;
 create table jobrec_store.night (side smallint not null, run_date date, revision text, loaded_at timestamptz);
 insert into jobrec_store.night (side) values (0);
 
--- A stretch of one list. A row for each entry would take several times as long to load and to index.
+-- A stretch of one list. A row for each entry would make some 25 times as many to write and to index.
 create table jobrec_store.lists (
     side smallint not null,
     list text collate "C" not null,

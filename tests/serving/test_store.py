@@ -128,6 +128,8 @@ def test_a_client_that_reads_throughout_sees_only_whole_lists(tmp_path, reader, 
 
     with ThreadPoolExecutor() as pool:
         reading = pool.submit(read)
+        # A reader that fails would leave its transaction open, and every load would wait for it.
+        reading.add_done_callback(lambda _: reader.close())
         try:
             for turn in range(1, 11):
                 assert load(outputs[turn % 2]).changed
