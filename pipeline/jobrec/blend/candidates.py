@@ -63,6 +63,8 @@ def describe(seekers: Seekers, tops: Mapping[str, Top], signals: Mapping[str, Si
                 f"{name}.likest_job": most,
                 f"{name}.second_likest_job": second_most,
             }
+    if "covisits" in signals:
+        features |= traits.factors.features(seekers, jobs)
     job_features = zip(JOB_FEATURES, traits.features[jobs.values].T, strict=True)
     features |= {name: values for name, values in job_features if "trend" in signals or not name.startswith("trend")}
     words = signals.get("words")

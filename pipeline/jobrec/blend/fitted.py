@@ -39,7 +39,7 @@ def fit_ranker(database: Database, history: History, models: dict[str, Signal], 
         signals["words"] = fit_words(database, history.everyone.mask.available)
     if "trend" in settings.signals:
         signals["trend"] = trend
-    return Ranker(signals, trend, fit_traits(history), Blend.fixed(signals))
+    return Ranker(signals, trend, fit_traits(history, "covisits" in signals), Blend.fixed(signals))
 
 
 def save_ranker(ranker: Ranker, everyone: Seekers, folder: Path) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jobrec.arrays import Floats, Ints
+from jobrec.blend.factors import RANK, Factors, fit_factors
 from jobrec.history.reading import History
 from jobrec.history.seekers import VIEW
 from jobrec.signals.trend import fading_count
@@ -32,12 +33,13 @@ class Traits(NamedTuple):
     tag_slots: Ints
     """The commonest attributes have features of their own. The others share the last slot."""
     tag_rarity: Floats
+    factors: Factors
 
     def feature(self, name: str) -> Floats:
         return self.features[:, JOB_FEATURES.index(name)]
 
 
-def fit_traits(history: History) -> Traits:
+def fit_traits(history: History, with_factors: bool = True) -> Traits:
     everyone, catalogue = history
     touches, jobs, mask = everyone.touches, everyone.job_count, everyone.mask
 
@@ -59,4 +61,5 @@ def fit_traits(history: History) -> Traits:
     by_use = np.argsort(-np.bincount(mask.tag_groups, jobs_per_tag), kind="stable")
     slots = np.minimum(np.argsort(by_use), ATTRIBUTE_SLOTS - 1)[mask.tag_groups].astype(np.int32)
     rarity = np.log((jobs + 1) / (jobs_per_tag + 1)).astype(np.float32)
-    return Traits(np.stack(features, axis=1, dtype=np.float32), catalogue.originals, catalogue.companies, slots, rarity)
+    rows, factors = np.stack(features, axis=1, dtype=np.float32), fit_factors(everyone, RANK if with_factors else 0)
+    return Traits(rows, catalogue.originals, catalogue.companies, slots, rarity, factors)

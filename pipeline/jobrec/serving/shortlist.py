@@ -44,7 +44,7 @@ class Shortlist:
 
     def top(self, visitor: Seekers, k: int) -> Ints:
         """The same as the `items` of the signal's own `top`."""
-        top, query = np.full((1, k), -1, np.int32), self.signal._users(visitor)
+        top, query = np.full((1, k), -1, np.int32), self.signal.user_vectors(visitor)
         if query.any():
             jobs = _contenders(query[0], self.rounded, visitor.mask, k)
             scores = pair_scores(query, self.signal.jobs, Rows(np.array([0, len(jobs)]), jobs), self.bias)

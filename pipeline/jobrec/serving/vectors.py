@@ -124,7 +124,7 @@ def read_vectors(folder: Path) -> Vectors:
         if name == "sbert":
             return Sbert(jobs := array(name), np.asarray(jobs.any(axis=1)))
         if name == "jme":
-            return Jme.of((jobs := array(name))[:0], jobs, prior=np.zeros(len(jobs), np.float32))
+            return Jme.of((jobs := array(name))[:0], jobs)
         if name == "words":
             return Words(matrix("job_terms"), matrix("tag_terms"), matrix("postings"))
         return Covisits(matrix(name)) if name == "covisits" else trend

@@ -30,19 +30,19 @@ class Jme(NamedTuple):
         return Jme(users, jobs, jobs.any(axis=1), bias, bias + prior)
 
     def top(self, seekers: Seekers, k: int) -> Top:
-        users = self._users(seekers)
+        users = self.user_vectors(seekers)
         top = nearest(users, self.jobs, self.placed, seekers.mask, k, self._bias(seekers))
         return Top(top.items, top.scores + (1 + _minus_half_square(users))[:, None])
 
     def scores(self, seekers: Seekers, jobs: Rows) -> Floats:
-        users, owners = self._users(seekers), ragged.owners(jobs.starts)
+        users, owners = self.user_vectors(seekers), ragged.owners(jobs.starts)
         scores = pair_scores(users, self.jobs, jobs, self._bias(seekers)) + (1 + _minus_half_square(users))[owners]
         return scores * (users.any(axis=1)[owners] & self.placed[jobs.values])
 
     def _bias(self, seekers: Seekers) -> Floats:
         return self.bias if (seekers.users == VISITOR).all() else self.bias_with_prior
 
-    def _users(self, seekers: Seekers) -> Floats:
+    def user_vectors(self, seekers: Seekers) -> Floats:
         """A visitor stands at the mean of the jobs that they viewed."""
         counts = np.maximum(np.diff(seekers.touches.starts), 1).astype(np.float32)
         users = seekers.touches.matrix(seekers.job_count).dense_product(self.jobs) / counts[:, None]

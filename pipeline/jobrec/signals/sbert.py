@@ -16,10 +16,10 @@ class Sbert(NamedTuple):
     has_text: Bools
 
     def top(self, seekers: Seekers, k: int) -> Top:
-        return nearest(self._users(seekers), self.jobs, self.has_text, seekers.mask, k)
+        return nearest(self.user_vectors(seekers), self.jobs, self.has_text, seekers.mask, k)
 
     def scores(self, seekers: Seekers, jobs: Rows) -> Floats:
-        return pair_scores(self._users(seekers), self.jobs, jobs)
+        return pair_scores(self.user_vectors(seekers), self.jobs, jobs)
 
-    def _users(self, seekers: Seekers) -> Floats:
+    def user_vectors(self, seekers: Seekers) -> Floats:
         return unit_rows(seekers.touches.matrix(seekers.job_count, HALF_LIFE_JOBS).dense_product(self.jobs))
