@@ -78,7 +78,7 @@ def resume_night(board: Path, output: Path, run_date: date, run: str) -> Night:
 
 def run_stage(night: Night, name: str, shard: int | None = None) -> Facts:
     with reporting_failure(night, name), _attempt(night).running(night.folder(name, shard).name):
-        facts = _write_stage(night, name, shard)
+        facts = write_stage(night, name, shard)
         if name == "publish":
             _finish(night)
     return facts
@@ -113,7 +113,8 @@ def _finish(night: Night) -> None:
             store.prune(night.output)
 
 
-def _write_stage(night: Night, name: str, shard: int | None) -> Facts:
+def write_stage(night: Night, name: str, shard: int | None = None) -> Facts:
+    """The stage alone, with no record for `status` and no report."""
     started = time.monotonic()
     folder = night.folder(name, shard)
     # Its facts go first: without them, a folder that a crash left half removed is no result.

@@ -1,7 +1,6 @@
 """Reads the sources whose columns have types: Parquet, a DuckDB query and a PostgreSQL query."""
 
 import glob
-import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import chdir
@@ -20,10 +19,6 @@ from jobrec.errors import UnavailableError
 
 POSTGRES_EPOCH_DAY, YEAR_9999_DAY = 10_957, 2_932_532
 URL_VARIABLE = "JOBREC_SOURCE_URL"
-CONNECTION_FAILURES = re.compile(
-    "password authentication failed|no password supplied|Connection refused|timeout expired|does not exist"
-    "|could not translate host name|too many clients|starting up|no pg_hba.conf entry|SSL"
-)
 
 
 def _batch_rows(table: Table) -> int:
@@ -59,18 +54,10 @@ def read_query(board: Path, file: Path | None, table: Table, database: Database)
 def read_postgres(table: Table) -> Iterator[pa.Table]:
     from adbc_driver_postgresql import dbapi
 
+    from jobrec.postgres import connect
+
     assert table.source.postgres
-    if not (url := os.environ.get(URL_VARIABLE, "").strip()):
-        raise UnreadableError(f"set {URL_VARIABLE} to the server's URL: postgresql://user:password@host/database.")
-    os.environ.setdefault("PGCONNECT_TIMEOUT", "30")
-    try:
-        connection = dbapi.connect(re.sub(r"^postgresql\+\w+:", "postgresql:", url))
-    except dbapi.Error as error:
-        # The driver's own message can quote the URL.
-        cause = CONNECTION_FAILURES.search(str(error))
-        raise UnavailableError(
-            f"Cannot connect to the PostgreSQL server at {URL_VARIABLE}: {cause[0] if cause else 'check the URL'}."
-        ) from None
+    connection = connect(URL_VARIABLE)
     try:
         with connection, connection.cursor() as cursor:
             cursor.execute("set transaction read only")

@@ -64,5 +64,6 @@ def show_one_user(board: Path, output: Output) -> None:
             database.sql(query_text(query)).show(max_width=120)
     path = json.dumps(str(output.database), ensure_ascii=False)
     script = f'import duckdb; duckdb.connect({path}).sql("{QUERY_TO_TRY}").show()'
+    print(f"The night's report is in {output.root / 'reports'}.")
     print(f"The lists are in {output.database}, for any DuckDB client. To see the most recommended jobs:\n")
     print(f"  {shlex.join([sys.executable, '-c', script])}\n")

@@ -17,7 +17,7 @@ from jobrec.evaluation.present import read_present
 from jobrec.evaluation.results import Evaluation
 from jobrec.evaluation.scoring import Score, score_lists
 from jobrec.layout import Output
-from jobrec.runner import begin_night, run_stage, shards
+from jobrec.runner import begin_night, shards, write_stage
 from jobrec.stages import STAGES
 
 # Lists are made only for the users who are scored, and nothing is published.
@@ -43,12 +43,12 @@ def evaluate_board(
         if output:
             _borrow(Output(output), night.output)
         # All input is read before anything is trained, so that a mistake in it costs little time.
-        run_stage(night, "extract")
+        write_stage(night, "extract")
         following = read_following(night, days)
         present_lists = read_present(night, present, following) if present else None
         for stage in STAGES:
             for shard in [] if stage in SKIPPED_STAGES else shards(night, stage):
-                run_stage(night, stage, shard)
+                write_stage(night, stage, shard)
         contest = Contest.open(night)
         groups = _score_users(contest, following, present_lists, k) | {"next view": _score_jobs(contest, following, k)}
         notices = list(_notices(contest, following, present_lists, groups))

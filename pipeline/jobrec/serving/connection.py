@@ -1,6 +1,5 @@
 """A session with the serving store. No error quotes its URL."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +7,9 @@ from typing import Any
 
 from adbc_driver_postgresql import dbapi
 
-from jobrec.board.typed_readers import CONNECTION_FAILURES
 from jobrec.database import query_text
 from jobrec.errors import JobrecError, UnavailableError
+from jobrec.postgres import connect
 
 URL_VARIABLE = "JOBREC_STORE_URL"
 # Classes of SQLSTATE that no retry cures: unsupported, bad data, and missing rights or clashing names.
@@ -20,17 +19,7 @@ LASTING_FAILURES = ("0A", "22", "42")
 @contextmanager
 def store_cursor() -> Iterator[dbapi.Cursor]:
     """Each statement commits by itself, unless it follows a `begin`."""
-    if not (url := os.environ.get(URL_VARIABLE, "").strip()):
-        raise JobrecError(f"Set {URL_VARIABLE} to the store's URL: postgresql://user:password@host/database.")
-    os.environ.setdefault("PGCONNECT_TIMEOUT", "30")
-    try:
-        connection = dbapi.connect(re.sub(r"^postgresql\+\w+:", "postgresql:", url), autocommit=True)
-    except dbapi.Error as error:
-        cause = CONNECTION_FAILURES.search(str(error))
-        raise UnavailableError(
-            f"Cannot connect to the store at {URL_VARIABLE}: {cause[0] if cause else 'check the URL'}. "
-            "What it serves is unchanged."
-        ) from None
+    connection = connect(URL_VARIABLE, autocommit=True)
     try:
         with connection, connection.cursor() as cursor:
             # A limit that suits a site's queries would stop every load.
