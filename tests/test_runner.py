@@ -10,6 +10,7 @@ import pytest
 from pyarrow import parquet
 
 from jobrec.errors import JobrecError, UnavailableError
+from jobrec.publishing.outcomes import attempts
 from jobrec.publishing.status import status
 from jobrec.runner import begin_night, run_stage
 from tests.publishing.nights import DAY, day, gated_night, pointer, publish
@@ -113,3 +114,11 @@ def test_an_output_that_is_a_file_is_refused(tmp_path):
 
     with pytest.raises(JobrecError, match="cannot be the output folder"):
         begin_night(tmp_path, tmp_path / "out", DAY)
+
+
+def test_a_night_that_dies_on_its_settings_shows_in_the_status(tmp_path):
+    output = publish(tmp_path)
+    (tmp_path / "board" / "jobrec.toml").write_text("top_kk = 3")
+    with pytest.raises(JobrecError, match="top_k"):
+        begin_night(tmp_path / "board", output.root, DAY)
+    assert attempts(output)[-1].outcome()[:2] == ("failed", "extract")

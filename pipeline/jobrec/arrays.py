@@ -7,10 +7,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from jobrec.topk import Rows
 from jobrec.topk.arrays import Bools, Floats, Ints, Longs
 
-__all__ = ["Bools", "Bytes", "Floats", "Ints", "Longs", "columns", "load", "save", "unit_rows"]
+__all__ = ["Bools", "Bytes", "Floats", "Ints", "Longs", "columns", "load", "mapped", "rows_of", "save", "unit_rows"]
 
+LARGE_FILE = 512 << 20
 Bytes = NDArray[np.uint8]
 Bundle = TypeVar("Bundle", bound=tuple[Any, ...])
 
@@ -24,10 +26,14 @@ def save(bundle: Any, folder: Path) -> None:
             np.save(folder / f"{name}.npy", part)
 
 
+def mapped(file: Path) -> NDArray[Any]:
+    """Small files are copy-on-write, which spares numba a second compilation. Only read-only ones can exceed memory."""
+    return np.asarray(np.load(file, "r" if file.stat().st_size > LARGE_FILE else "c"))
+
+
 def load(kind: type[Bundle], folder: Path) -> Bundle:
-    # Copy-on-write, because numba would compile everything a second time for read-only arrays.
     parts = (
-        load(part, folder / name) if hasattr(part, "_fields") else np.asarray(np.load(folder / f"{name}.npy", "c"))
+        load(part, folder / name) if hasattr(part, "_fields") else mapped(folder / f"{name}.npy")
         for name, part in get_type_hints(kind).items()
     )
     return kind(*parts)
@@ -37,6 +43,12 @@ def columns(relation: Any) -> list[Any]:
     """Each column of a query, none of them with nulls, as an array."""
     table: pa.Table = relation.to_arrow_table()
     return [np.require(column.to_numpy(), requirements="W") for column in table.columns]
+
+
+def rows_of(relation: Any, size: int) -> Rows:
+    """A query's two columns as `size` rows: the first column says which row, and the second is the value."""
+    owners, values = columns(relation)
+    return Rows.of(owners, values, size)
 
 
 def unit_rows(vectors: Floats) -> Floats:

@@ -24,3 +24,8 @@ def select(starts: Longs, rows: Ints | Longs, longest: int) -> tuple[Longs, Long
     lengths = np.minimum(starts[rows + 1] - starts[rows], longest)
     new_starts = np.concatenate([[0], np.cumsum(lengths)])
     return new_starts, np.repeat(starts[rows], lengths) + places(new_starts)
+
+
+def pair_keys(starts: Longs, values: Ints) -> Longs:
+    """One number for each entry, which tells both its row and its value."""
+    return owners(starts).astype(np.int64) << 32 | values

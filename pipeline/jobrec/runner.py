@@ -39,7 +39,7 @@ def begin_night(
 
     Without `replace`, a date that is already published is refused.
     """
-    settings = load_settings(board, overrides)
+    settings = _settings_of_attempt(board, Output(output.resolve()), run_date, overrides)
     today = datetime.now(ZoneInfo(settings.timezone)).date()
     if run_date and run_date > today:
         raise JobrecError(f"The run date {run_date} is in the future: it is {today} in {settings.timezone}.")
@@ -59,6 +59,19 @@ def begin_night(
             night.work.mkdir()
             durable.write_text(night.work / SETTINGS_FILE, settings.model_dump_json())
     return night
+
+
+def _settings_of_attempt(board: Path, output: Output, run_date: date | None, overrides: Sequence[str]) -> Settings:
+    """A night that dies on its jobrec.toml shows in `status` like any other failure. A mistyped --set does not."""
+    try:
+        return load_settings(board, overrides)
+    except JobrecError:
+        if overrides or not output.outcomes.exists():
+            raise
+        attempt = Attempt(output, output.run_folder(run_date or date.today(), "settings").name)
+        attempt.start()
+        with attempt.running("extract"):
+            raise
 
 
 def is_finished(output: Path, run_date: date, run: str) -> bool:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from jobrec import ragged
@@ -19,7 +20,7 @@ class Sparse(NamedTuple):
     size: Longs
 
     @staticmethod
-    def in_rows(starts: Longs, columns: Ints, weights: Floats, width: int) -> "Sparse":
+    def in_rows(starts: Longs, columns: Ints, weights: NDArray[np.floating], width: int) -> "Sparse":
         return Sparse(
             starts.astype(np.int64, copy=False),
             columns.astype(np.int32, copy=False),
@@ -28,7 +29,7 @@ class Sparse(NamedTuple):
         )
 
     @staticmethod
-    def of(rows: Ints, columns: Ints, weights: Floats, shape: tuple[int, int]) -> "Sparse":
+    def of(rows: Ints, columns: Ints, weights: NDArray[np.floating], shape: tuple[int, int]) -> "Sparse":
         """From entries in any order. Those in one place add up."""
         matrix = csr_array((weights, (rows, columns)), shape=shape)
         return Sparse.in_rows(matrix.indptr, matrix.indices, matrix.data, shape[1])

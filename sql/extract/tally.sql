@@ -4,6 +4,7 @@ select
     later,
     coalesce(is_rejected(reason, later), false) as rejected,
     count(*) as rows,
+    count(*) filter (starts < window_start()) as old_rows,
     min((file, position)) filter (reason is not null) as first
 from checked_rows
 group by all

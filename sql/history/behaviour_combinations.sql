@@ -2,10 +2,11 @@
 select
     user_no,
     job_no,
-    bit_or(case event_type when 'view' then 1 when 'favorite' then 2 else 4 end)::utinyint as behaviours,
+    bit_or(case event_type when 'view' then 1 when 'favorite' then 2 else 4 end | if(applied, 4, 0))::utinyint as behaviours,
     (epoch(getvariable('until') - max(occurred_at)) / 86400)::float as days_since_last,
     (epoch(getvariable('until') - min(occurred_at)) / 86400)::float as days_since_first
 from known_events
+left join old_seen using (user_no, job_no)
 where teaches
 group by user_no, job_no
 order by user_no, max(occurred_at) desc, job_no

@@ -9,4 +9,4 @@ with hideable as (
 ), chosen as (
     select user_no from hideable where depth = 1 order by first_at desc, user_no limit getvariable('most_users')
 )
-select user_no, job_no, depth from hideable semi join chosen using (user_no)
+select user_no, job_no, depth, first_at from hideable semi join chosen using (user_no)

@@ -195,3 +195,14 @@ def test_a_link_to_nowhere_is_named(board):
     (board.folder / "preferences.csv").symlink_to("nowhere")
     with pytest.raises(JobrecError, match=r"preferences\.csv: No such file"):
         board.parse("preferences")
+
+
+def test_a_mapped_key_that_json_spells_otherwise_is_refused(board):
+    board.write({"jobs.csv": None, "jobs.jsonl": '{"job_id": "1", "expires_at": "2026-03-01"}\n'})
+    with pytest.raises(JobrecError, match="no column expired_at, but has expires_at"):
+        board.parse("jobs", "input.jobs.columns.closed_at=expired_at")
+
+
+def test_a_dated_file_beside_a_plain_one_is_not_dropped_in_silence(board):
+    with pytest.raises(JobrecError, match=r"events\.2026-03-01\.csv stands beside events\.csv"):
+        board.write({"events.2026-03-01.csv": HEADER}).parse("events")

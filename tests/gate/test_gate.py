@@ -178,3 +178,20 @@ def test_overruling_once_lets_one_date_through_and_a_new_normal_lasts(tmp_path):
         ("new_normal", []),
         (None, []),
     ]
+
+
+def test_closed_jobs_that_all_reopen_are_refused(tmp_path):
+    publish(tmp_path, day(-1), index={"jobs": 500})
+    with pytest.raises(RefusedError, match=r"439 jobs that were closed .* Check closed_at"):
+        through_gate(tmp_path, index={"jobs": 500, "open_jobs": 500})
+
+
+def test_a_new_normal_also_covers_a_finding_on_the_lists(tmp_path):
+    same = [row for user in USERS for row in ranked(JOBS[:10], user_id=user)]
+    night = scored_night(tmp_path, day(-1), lists=same)
+    with pytest.raises(RefusedError, match="same list"):
+        run_stage(night, "gate")
+    overrule(night.output, day(-1), "new_normal")
+    through_gate(tmp_path, day(-1), lists=same)
+
+    assert pointer(through_gate(tmp_path, lists=same))["run_date"] == str(DAY)

@@ -75,3 +75,7 @@ def test_a_new_normal_forgets_the_weeks_before_it():
     assert "cut short" in judge(views, applies)
     assert judge(views, applies, since=MONDAY - timedelta(9)) == ""
     assert "stale" in judge([*views, 0], since=MONDAY - timedelta(10))
+
+
+def test_a_log_that_stops_just_after_a_new_normal_is_stale():
+    assert "stale" in judge([1000] * 34 + [0] * 10, since=MONDAY - timedelta(14))

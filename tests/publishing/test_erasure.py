@@ -6,8 +6,9 @@ from jobrec.errors import JobrecError
 from jobrec.layout import Output
 from jobrec.publishing.erasure import forget
 from jobrec.publishing.revision import Revision
-from jobrec.runner import run_stage
+from jobrec.runner import begin_night, run_stage
 from tests.publishing.nights import (
+    DAY,
     USERS,
     as_tuples,
     day,
@@ -33,7 +34,7 @@ def lists_without(*users):
 def test_a_user_and_their_linked_ids_leave_every_file(tmp_path):
     rejected = pa.table(
         {
-            "user_id": [ACCOUNT, None, None, None, OTHER],
+            "user_id": [ACCOUNT, None, None, OTHER, OTHER],
             "content": [None, f"{COOKIE},job-01,view", f'{{"who":"{ACCOUNT}"}}', f"torn{ACCOUNT}job-07", f"{OTHER},,"],
         }
     )
@@ -56,6 +57,7 @@ def test_a_user_and_their_linked_ids_leave_every_file(tmp_path):
 @pytest.mark.parametrize(
     ("known", "asked", "erased"),
     [
+        ([(COOKIE, OTHER), (OTHER, ACCOUNT)], ACCOUNT, [ACCOUNT]),
         ([(COOKIE, ACCOUNT)], COOKIE, [ACCOUNT, COOKIE]),
         ([(COOKIE, ACCOUNT), (COOKIE, OTHER)], ACCOUNT, [ACCOUNT, COOKIE]),
         ([(COOKIE, ACCOUNT), (COOKIE, OTHER)], COOKIE, [COOKIE]),
@@ -103,3 +105,15 @@ def test_an_unknown_id_changes_nothing_served_but_is_kept_out_later(tmp_path):
 def test_a_mistyped_folder_is_not_reported_as_clean(tmp_path):
     with pytest.raises(JobrecError, match="not an output folder"):
         forget(Output(tmp_path), [ACCOUNT])
+
+
+def test_a_link_that_arrives_after_the_erasure_is_followed_by_the_next_night(tmp_path):
+    output = publish(tmp_path, day(-1))
+    forget(output, ["new-account"])
+    links = f"anonymous_id,user_id\n{COOKIE},new-account\n{COOKIE},{OTHER}\n"
+    (tmp_path / "board" / "identities.csv").write_text(links)
+
+    run_stage(begin_night(tmp_path / "board", output.root, DAY), "extract")
+
+    assert lists_of(output, day(-1)) == lists_without(COOKIE)
+    assert files_holding(output, COOKIE) == []

@@ -1,5 +1,6 @@
 """The lists of whole nights."""
 
+import time
 from collections import Counter
 
 import pytest
@@ -12,6 +13,15 @@ REPOSTS = [f"job-0-repost{number}" for number in range(10)]
 @pytest.fixture
 def all_signals(tiny_encoder):
     return {"encoder": tiny_encoder, "sbert.pairs": 96, "jme.max_epochs": 8}
+
+
+@pytest.fixture
+def host_in_tokyo():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "Asia/Tokyo")
+        time.tzset()
+        yield
+    time.tzset()
 
 
 @pytest.fixture(scope="module")
@@ -27,6 +37,7 @@ def cases():
     events += [event("user-2-once", "job-2-04", ago(1)), event("user-0-applied", REPOSTS[3], ago(1), "apply")]
     events += [event("user-3-0", "job-3-closed", ago(3)), event("user-3-late", "job-3-closed", ago(3))]
     events += [event("user-1-old", "job-1-00", ago(400), "apply"), event("user-1-old", "job-1-02", ago(2))]
+    events += [event("user-1-old", "job-1-00", ago(3)), event("user-2-picky", "job-2-11", ago(2))]
     events += [event("user-0-gone", "job-0-00", ago(400))]
     events += [event("user-0-sated", job["job_id"], ago(9)) for job in jobs[3:]]
     events += [event(user, job, ago(2)) for user in ("user-2-picky", "user-2-calm") for job in ("job-2-00", "job-2-01")]
@@ -91,7 +102,9 @@ def test_dismissed_jobs_count_against_their_like(found):
 
 def test_reasons_are_borne_out_and_never_name_an_application(night, cases):
     touched = {(each["user_id"], each["job_id"]) for each in cases["events"] if each["event_type"] != "dismiss"}
-    applied = {(each["user_id"], each["job_id"]) for each in cases["events"] if each["event_type"] == "apply"}
+    applied = {
+        (each["user_id"], each["job_id"]) for each in cases["events"] if each["event_type"] in ("apply", "dismiss")
+    }
     wishes = {(wish["user_id"], wish["attribute"], wish["value"]) for wish in cases["preferences"]}
     rows = table(night, "score", "recommendations")
     for row in rows:
@@ -124,8 +137,7 @@ def test_default_lists_follow_the_trend_and_split_by_an_attribute(night):
     assert "job-1-licensed" not in {row["job_id"] for row in overall + split}
 
 
-def test_later_rows_other_shards_and_the_hosts_zone_change_nothing(tmp_path, night, cases, tiny_encoder, monkeypatch):
-    monkeypatch.setenv("TZ", "Asia/Tokyo")
+def test_later_rows_other_shards_and_the_hosts_zone_change_nothing(tmp_path, night, cases, tiny_encoder, host_in_tokyo):
     tables = {name: [dict(row) for row in reversed(rows)] for name, rows in cases.items()}
     tables["jobs"][-1]["closed_at"] = ago(-1)
     tables["jobs"] += [
@@ -154,6 +166,10 @@ def bare(tables):
     return {"events": tables["events"], "jobs": without(tables["jobs"], "title", "company", "industry")}
 
 
+def live_jobs_only(tables):
+    return tables | {"jobs": [job | {"posted_at": ago(10)} for job in tables["jobs"]]}
+
+
 def no_sessions(tables):
     return tables | {"events": [each | {"session_id": number} for number, each in enumerate(tables["events"])]}
 
@@ -165,6 +181,8 @@ def no_sessions(tables):
         pytest.param(bare(planted_board(25, days=9)), id="no text, attributes or wishes"),
         pytest.param(no_sessions(planted_board(10, days=9)), id="no sessions"),
         pytest.param(planted_board(days=3), id="three days"),
+        pytest.param(planted_board(visits=1), id="one visit each"),
+        pytest.param(live_jobs_only(planted_board(10)), id="jobs younger than the log"),
         pytest.param(planted_board(5), id="twenty users"),
     ],
 )
@@ -200,3 +218,21 @@ def test_limits_and_the_company_cap(tmp_path):
     covered = {row["job_id"] for row in table(night, "job_lists", "similar_jobs")}
     assert len(covered) == 10 and covered >= {job["job_id"] for job in tables["jobs"][-5:]}
     assert night.facts("job_lists")["similar_jobs_left_out"] == 110
+
+
+def test_a_wish_is_a_reason_only_for_a_job_that_meets_it(tmp_path):
+    titles = {"full": "Full time cashier", "part": "Part time cashier", "seen": "Welder"}
+    tables = {
+        "jobs": [{"job_id": job, "title": title} for job, title in titles.items()],
+        "events": [event("other", "seen", ago(30))],
+        "preferences": [{"user_id": "u", "attribute": "employment_type", "value": "full time"}],
+    }
+    rows = table(build_night(tmp_path, tables), "score", "recommendations")
+    assert [row["job_id"] for row in rows if row["reason"] == "wish"] == ["full"]
+
+
+def test_ids_come_out_as_they_went_in(tmp_path):
+    names = ["007", "7", "1e3", "NA", "9223372036854775807"]
+    tables = {"jobs": [{"job_id": name} for name in names], "events": [event(name, name, ago(1)) for name in names]}
+    found = lists(build_night(tmp_path, tables))
+    assert {user: {user, *jobs} for user, jobs in found.items()} == dict.fromkeys(names, frozenset(names))

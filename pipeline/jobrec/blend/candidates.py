@@ -9,7 +9,7 @@ from jobrec import ragged
 from jobrec.arrays import Floats, Ints, Longs
 from jobrec.blend.matching import match
 from jobrec.blend.traits import JOB_FEATURES, NEVER, Traits
-from jobrec.history.seekers import Seekers, Touches
+from jobrec.history.seekers import APPLY, Seekers
 from jobrec.signals import Signal
 from jobrec.signals.likeness import Comparison
 from jobrec.signals.words import Words
@@ -23,9 +23,10 @@ class Candidates(NamedTuple):
     jobs: Rows
     features: dict[str, Floats]
     """Named `group.feature`. Reasons and each signal's weight go by the group."""
-    compared: Touches
+    nameable: Ints
+    """The jobs that candidates were compared with. One that the user applied to or dismissed is -1."""
     sources: dict[str, Longs]
-    """For each signal, the position in `compared` of the job that a candidate is most like, or -1."""
+    """For each signal, the position in `nameable` of the job that a candidate is most like, or -1."""
     wish: Ints
 
 
@@ -54,7 +55,7 @@ def describe(seekers: Seekers, tops: Mapping[str, Top], signals: Mapping[str, Si
     sources = {}
     for name, signal in signals.items():
         scores, best = signal.scores(seekers, jobs), tops[name].scores[:, 0]
-        features[f"{name}.of_best"] = scores / np.where(best > 0, best, np.float32(1))[owners]
+        features[f"{name}.of_best"] = scores / np.where(best > 0, best, 1).astype(np.float32)[owners]
         if name != "trend":
             first, most, second_most, sources[name] = comparison.by(signal)
             features |= {
@@ -70,7 +71,9 @@ def describe(seekers: Seekers, tops: Mapping[str, Top], signals: Mapping[str, Si
     words = signals.get("words")
     matches = match(seekers, jobs, traits, words if isinstance(words, Words) else None)
     features |= matches.features | {name: values[owners] for name, values in _user_features(seekers).items()}
-    return Candidates(jobs, features, compared, sources, matches.wish)
+    dismissed = np.isin(ragged.pair_keys(compared.starts, compared.jobs), ragged.pair_keys(*seekers.dismissed))
+    nameable = np.where(dismissed | (compared.behaviours & APPLY > 0), np.int32(-1), compared.jobs)
+    return Candidates(jobs, features, nameable, sources, matches.wish)
 
 
 def _user_features(seekers: Seekers) -> dict[str, Floats]:

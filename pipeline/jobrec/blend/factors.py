@@ -54,7 +54,8 @@ def fit_factors(everyone: Seekers, rank: int = RANK) -> Factors:
     # At full rank the matrix would only repeat itself.
     rank = min(rank, len(jobs) // 8, len(touches.starts) // 8)
     if not rank:
-        return Factors(rows, *np.zeros((2, len(weights), 1), np.float32), weights)
+        nothing = np.zeros((len(weights), 1), np.float32)
+        return Factors(rows, nothing, nothing, weights)
 
     from scipy.sparse import csr_array
     from sklearn.utils.extmath import randomized_svd

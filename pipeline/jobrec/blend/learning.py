@@ -5,6 +5,7 @@ from typing import Any
 import lightgbm
 import numpy as np
 
+from jobrec.arrays import Floats
 from jobrec.blend.examples import Examples
 from jobrec.blend.forest import DEPTH, GROUPS, LEAVES, Forest, group_of
 from jobrec.blend.model import Blend
@@ -15,6 +16,7 @@ LEAST_USERS = 100
 LEAST_TREES, MOST_TREES = 60, 400
 PATIENCE = 40
 TIE_BREAK = 0.01
+SMOOTH_WEIGHTS = (0, 1, 2, 4)
 PARAMETERS = {
     "objective": "lambdarank",
     "metric": "ndcg",
@@ -41,7 +43,7 @@ def learn_blend(rehearsed: Rehearsed, fixed: Blend) -> tuple[Blend, Facts]:
     features = dict(zip(names, held_out.rows.T, strict=True))
     signals = [name.removesuffix(".of_best") for name in names if name.endswith(".of_best")]
     blend = measured = fixed
-    weights = fixed.rank_weights
+    weights: Any = fixed.rank_weights
     if len(training.users) >= LEAST_USERS and held_out.labels.any() and len(signals) > 1:
         rows = _dataset(training)
         trial = lightgbm.train(
@@ -52,12 +54,13 @@ def learn_blend(rehearsed: Rehearsed, fixed: Blend) -> tuple[Blend, Facts]:
             callbacks=[lightgbm.early_stopping(PATIENCE, verbose=False)],
         )
         final = lightgbm.train(PARAMETERS, _dataset(everyone), max(trial.best_iteration, LEAST_TREES))
-        measured, blend = (
-            Blend(Forest.of(booster.dump_model()["tree_info"], names), np.array(names), fixed.rank_weights * TIE_BREAK)
-            for booster in (trial, final)
-        )
+        forests = [Forest.of(booster.dump_model()["tree_info"], names) for booster in (trial, final)]
+        measured = Blend(forests[0], np.array(names), fixed.rank_weights * TIE_BREAK, fixed.smooth_weight)
+        measured = _smoothest(measured, held_out, features)
+        blend = measured._replace(forest=forests[1])
         weights = np.bincount([group_of(name) for name in names], final.feature_importance("gain"), len(GROUPS))
     facts: Facts = {"trees": len(blend.forest.values), "weights": _shares(weights)}
+    facts["smooth_weight"] = blend.smooth_weight.item()
     if len(held_out.users) > 1:
         ndcg = held_out.ndcg(measured.scores(features))
         facts["ndcg"] = round(float(ndcg.mean()), 4)
@@ -66,6 +69,14 @@ def learn_blend(rehearsed: Rehearsed, fixed: Blend) -> tuple[Blend, Facts]:
             name: round(float(held_out.ndcg(-features[f"{name}.rank"]).mean()), 4) for name in signals
         }
     return blend, facts
+
+
+def _smoothest(blend: Blend, held_out: Examples, features: dict[str, Floats]) -> Blend:
+    """The most weight on the smooth score that is within one standard error of the best for the held-out users."""
+    blends = [blend._replace(smooth_weight=np.array([weight], np.float32)) for weight in SMOOTH_WEIGHTS]
+    ndcg = np.array([held_out.ndcg(each.scores(features)) for each in blends])
+    losses = ndcg[ndcg.mean(axis=1).argmax()] - ndcg
+    return blends[np.flatnonzero(losses.mean(axis=1) <= losses.std(axis=1) / losses.shape[1] ** 0.5)[-1]]
 
 
 def _dataset(examples: Examples, **options: Any) -> lightgbm.Dataset:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jobrec import ragged
-from jobrec.arrays import Floats, Ints
+from jobrec.arrays import Bools, Floats, Ints
 from jobrec.blend.traits import ATTRIBUTE_SLOTS, Traits
 from jobrec.history.seekers import Seekers
 from jobrec.signals.likeness import summarise
@@ -15,7 +15,7 @@ from jobrec.topk import Rows, compiled
 
 HALF_LIFE_JOBS = 10.0
 WISHES_COMPARED = 16
-SAME_WORDS = 0.3
+FAINT = 0.15
 
 
 class Matches(NamedTuple):
@@ -41,9 +41,18 @@ def match(seekers: Seekers, candidates: Rows, traits: Traits, words: Words | Non
         cosines = row_products(words.tag_terms.take(tags), words.job_terms, candidates.take(ragged.owners(starts)))
         in_words = summarise(starts, candidates.starts, cosines)
         features |= {"wishes.words": in_words.best, "wishes.more_words": in_words.second_best}
-        by_words = (wish < 0) & (in_words.best >= SAME_WORDS)
-        wish[by_words] = tags[in_words.source[by_words]]
+        alike = np.flatnonzero((wish < 0) & (in_words.best > FAINT))
+        alike = alike[_has_every_term(words, candidates.values[alike], tags[in_words.source[alike]])]
+        wish[alike] = tags[in_words.source[alike]]
     return Matches(features, wish)
+
+
+def _has_every_term(words: Words, jobs: Ints, tags: Ints) -> Bools:
+    """Sharing one word does not meet a wish: "part time" is not "full time"."""
+    asked, held = words.tag_terms.take(tags), words.job_terms.take(jobs)
+    asked, held = (terms._replace(weights=np.ones_like(terms.weights)) for terms in (asked, held))
+    pairs = Rows(np.arange(len(jobs) + 1), np.arange(len(jobs), dtype=np.int32))
+    return row_products(asked, held, pairs) == np.diff(asked.starts)
 
 
 @compiled

@@ -1,18 +1,20 @@
 """Turns a candidate's features into its score."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jobrec.arrays import Floats
-from jobrec.blend.forest import GROUPS, Forest
+from jobrec.blend.forest import GROUPS, Forest, group_of
 
 FIXED_WEIGHTS = {"jme": 1.0, "sbert": 1.0, "covisits": 1.0, "words": 1.0, "trend": 0.7}
 # Trend fills a list up even where it is not among the signals.
 FILLER_WEIGHT = 1e-4
 RANK_OFFSET = 10
+# Trees are steps, fitted to noisy labels. Where taste decides, a share of this smooth score steadies their order.
+SMOOTH_SCORE = {"jme.score": 1.0, "covisits.latent_share": 0.3, "attributes.rarity": 0.01}
 
 
 class Blend(NamedTuple):
@@ -22,31 +24,33 @@ class Blend(NamedTuple):
     feature_names: NDArray[np.str_]
     rank_weights: Floats
     """For each of GROUPS."""
+    smooth_weight: Floats
 
     @staticmethod
     def fixed(signals: Collection[str]) -> "Blend":
         weights = {"trend": FILLER_WEIGHT} | {name: FIXED_WEIGHTS[name] for name in signals}
         rank_weights = np.array([weights.get(group, 0) for group in GROUPS], np.float32)
-        return Blend(Forest.of([], []), np.array([], np.str_), rank_weights)
+        return Blend(Forest.of([], []), np.array([], np.str_), rank_weights, np.zeros(1, np.float32))
 
     def scores(self, features: Mapping[str, Floats]) -> Floats:
-        return self.forest.scores(self._rows(features)) + sum(self._rank_terms(features).values())
+        return self.forest.scores(self._rows(features)) + sum(term for _, term in self._linear_terms(features))
 
     def credit(self, features: Mapping[str, Floats]) -> Floats:
         credit = self.forest.credit(self._rows(features))
-        for group, term in self._rank_terms(features).items():
+        for group, term in self._linear_terms(features):
             credit[:, group] += term
         return credit
 
     def _rows(self, features: Mapping[str, Floats]) -> Floats:
         return feature_rows(features, self.feature_names.tolist() or ["trend.rank"])
 
-    def _rank_terms(self, features: Mapping[str, Floats]) -> dict[int, Floats]:
-        return {
-            group: self.rank_weights[group] / (RANK_OFFSET + features[f"{name}.rank"])
-            for group, name in enumerate(GROUPS)
-            if f"{name}.rank" in features
-        }
+    def _linear_terms(self, features: Mapping[str, Floats]) -> Iterator[tuple[int, Floats]]:
+        for group, name in enumerate(GROUPS):
+            if f"{name}.rank" in features:
+                yield group, self.rank_weights[group] / (RANK_OFFSET + features[f"{name}.rank"])
+        for name, weight in SMOOTH_SCORE.items():
+            if name in features:
+                yield group_of(name), self.smooth_weight * weight * features[name]
 
 
 def feature_rows(features: Mapping[str, Floats], names: Collection[str]) -> Floats:

@@ -29,7 +29,7 @@ def order_lists(
             listed_for[originals[job]] = user + 1
             fits = in_head < capped_ranks
             if fits and companies[job] >= 0 and in_head >= cap:
-                fits = np.count_nonzero(companies[candidates.values[head[:in_head]]] == companies[job]) < cap
+                fits = int(np.count_nonzero(companies[candidates.values[head[:in_head]]] == companies[job])) < cap
             if fits:
                 head[in_head] = at
                 in_head += 1

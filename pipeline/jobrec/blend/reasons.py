@@ -8,7 +8,6 @@ from jobrec.arrays import Floats, Ints, Longs
 from jobrec.blend.candidates import Candidates
 from jobrec.blend.forest import GROUPS
 from jobrec.blend.traits import Traits
-from jobrec.history.seekers import APPLY
 from jobrec.schemas import REASONS
 
 RECENT_DAYS = 14
@@ -25,9 +24,7 @@ class Reasons(NamedTuple):
 def explain(candidates: Candidates, chosen: Longs, credit: Floats, traits: Traits) -> Reasons:
     jobs, wish = candidates.jobs.values[chosen], candidates.wish[chosen]
     has_history = candidates.features["history.jobs"][chosen] > 0
-    compared = candidates.compared
-    # A job that the user applied to is never named. The last entry stands for "no source".
-    nameable = np.append(np.where(compared.behaviours & APPLY, NONE, compared.jobs), NONE)
+    nameable = np.append(candidates.nameable, NONE)  # The last entry stands for "no source".
 
     def kind(name: str, holds: object, otherwise: Longs | int = NONE) -> Longs:
         return np.where(np.asarray(holds), REASONS.index(name), otherwise)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jobrec import ragged
-from jobrec.arrays import Bools, Ints, Longs, columns
+from jobrec.arrays import Bools, Ints, rows_of
 from jobrec.batches import in_batches
 from jobrec.blend.examples import Examples
 from jobrec.blend.fitted import fit_ranker
@@ -21,7 +21,6 @@ from jobrec.night import Night
 from jobrec.sbert.pairs import read_pairs
 from jobrec.sbert.store import Stored
 from jobrec.signals import Signal
-from jobrec.topk import Rows
 
 HELD_OUT_ONE_IN = 5
 TRAINING_ROWS = 700_000
@@ -56,15 +55,13 @@ def fit_fold(night: Night, database: Database, fold: Fold, folder: Path) -> tupl
 
 def label_fold(database: Database, ranker: Ranker, everyone: Seekers, folds: int, k: int) -> list[Rehearsed]:
     """Needs the views that `fit_fold` leaves."""
-    hidden = Rows.of(
-        *columns(database.query("rehearsal/labels", most_users=MOST_USERS // folds)), n=len(everyone.users)
-    )
+    hidden = rows_of(database.query("rehearsal/labels", most_users=MOST_USERS // folds), len(everyone.users))
     users = np.flatnonzero(np.diff(hidden.starts)).astype(np.int32)
     kept_share = TRAINING_ROWS / max(folds * len(users) * CANDIDATES_PER_USER, 1)
 
     def label(batch: Ints) -> Rehearsed:
         candidates, wanted = ranker.candidates(everyone.take(batch), k), hidden.take(batch)
-        labels = np.isin(_pair_keys(candidates.jobs), _pair_keys(wanted), assume_unique=True)
+        labels = np.isin(ragged.pair_keys(*candidates.jobs), ragged.pair_keys(*wanted), assume_unique=True)
         names = list(candidates.features)
         rows = feature_rows(candidates.features, names)
         examples = Examples(batch, np.diff(wanted.starts), np.diff(candidates.jobs.starts), rows, labels)
@@ -77,7 +74,3 @@ def label_fold(database: Database, ranker: Ranker, everyone: Seekers, folds: int
 
 def is_held_out(users: Ints) -> Bools:
     return users % HELD_OUT_ONE_IN == 0
-
-
-def _pair_keys(rows: Rows) -> Longs:
-    return ragged.owners(rows.starts).astype(np.int64) << 32 | rows.values

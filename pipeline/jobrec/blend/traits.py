@@ -1,8 +1,9 @@
 """What the blend knows of each job, whoever is asking."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jobrec.arrays import Floats, Ints
 from jobrec.blend.factors import RANK, Factors, fit_factors
@@ -55,7 +56,17 @@ def fit_traits(history: History, with_factors: bool = True) -> Traits:
     day, week = share(1), share(5)
     engaged = np.bincount(touches.jobs, touches.behaviours > VIEW, jobs) / (users + 3)
     posted = np.minimum(catalogue.days_since_posted, NEVER)
-    features = [day, week, share(30), users, day / (week + 1e-6), engaged, since_last, np.abs(since_first), posted]
+    features: list[NDArray[Any]] = [
+        day,
+        week,
+        share(30),
+        users,
+        day / (week + 1e-6),
+        engaged,
+        since_last,
+        np.abs(since_first),
+        posted,
+    ]
 
     jobs_per_tag = np.bincount(mask.item_tags.values, minlength=len(mask.tag_groups))
     by_use = np.argsort(-np.bincount(mask.tag_groups, jobs_per_tag), kind="stable")

@@ -18,7 +18,8 @@ class Erasure:
     def __init__(self, ledger: Ledger, database: Database) -> None:
         self._digests = ledger.digests()
         self._database = database
-        self._linked: set[str] = set()
+        self.newly_linked: set[str] = set()
+        """Anonymous ids of erased accounts that the ledger does not hold yet."""
         ledger.attach(database)
 
     def __bool__(self) -> bool:
@@ -26,13 +27,18 @@ class Erasure:
 
     def follow(self, links: Iterable[pa.Table]) -> None:
         """An erased account takes its anonymous ids with it. The reverse would erase whoever shares a browser."""
+        linked, accounts = [], []
         for rows in links:
             whole = pc.not_equal(rows["reason"], MALFORMED).fill_null(True)
             erased = rows["anonymous_id"].filter(pc.and_(self._is_erased(rows["user_id"]), whole))
-            self._linked.update(erased.drop_null().to_pylist())
+            linked += erased.drop_null().chunks
+            accounts.append(rows["user_id"].unique())
+        ids = pa.chunked_array(linked, TEXT)
+        ids = ids.filter(pc.invert(pc.or_(self._is_erased(ids), pc.is_in(ids, pa.chunked_array(accounts, TEXT)))))
+        self.newly_linked.update(ids.to_pylist())
 
     def fingerprint(self) -> str:
-        return hashlib.sha256(repr((self._digests, sorted(self._linked))).encode()).hexdigest()
+        return hashlib.sha256(repr((self._digests, sorted(self.newly_linked))).encode()).hexdigest()
 
     def apply(self, rows: pa.Table, table: Table) -> pa.Table:
         if not self or not table.personal:
@@ -52,4 +58,4 @@ class Erasure:
     def _is_erased(self, ids: pa.ChunkedArray) -> pa.ChunkedArray:
         self._database.view("ids", pa.table({"id": ids.unique()}))
         erased = self._database.query("extract/erased_ids").to_arrow_table()["id"].combine_chunks()
-        return pc.is_in(ids, pa.concat_arrays([erased, pa.array(self._linked, TEXT)]))
+        return pc.is_in(ids, pa.concat_arrays([erased, pa.array(self.newly_linked, TEXT)]))

@@ -21,6 +21,7 @@ class Extraction:
     tallies: dict[str, problems.Tally] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     """Why the night must not go on."""
+    newly_linked: set[str] = field(default_factory=set)
 
     def note(self, *problems: str | None) -> None:
         self.problems += filter(None, problems)
@@ -32,6 +33,7 @@ def extract_board(night: Night, into: Path, scratch: Path, stored: Output) -> Ex
     with night.database() as database:
         sources = Sources(night, Ledger(stored), night.output.parsed_files, database)
         parsed = {name: sources.parse(Table.of(name, night.settings)) for name in COLUMNS}
+        extraction.newly_linked = sources.erasure.newly_linked
     with night.database() as database:
         database.connection.execute("set preserve_insertion_order = false")
         database.set(history_days=night.settings.history_days, most_events=MOST_EVENTS_PER_USER)

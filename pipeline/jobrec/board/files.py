@@ -4,6 +4,7 @@ import glob
 import gzip
 import io
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,7 +39,14 @@ def find_files(board: Path, table: Table) -> list[Path]:
     if not table.source.path:
         places = [place for place in board.iterdir() if _is_named_after(place, table)]
         # `jobs.xlsx` or `jobs.old.csv` beside `jobs.csv` is not part of the table.
-        places = [place for place in places if _plain_suffix(place) in ("", *FORMATS)] or places
+        plain = [place for place in places if _plain_suffix(place) in ("", *FORMATS)] or places
+        for place in sorted(set(places) - set(plain)):
+            if re.search(r"\d", _plain_suffix(place)) and _plain_suffix(place).endswith(tuple(FORMATS)):
+                raise JobrecError(
+                    f"{place.name} stands beside {plain[0].name}, and may be more of {table.name} or an old copy. "
+                    f"Move it, or list the files as path under [input.{table.name}] in jobrec.toml."
+                )
+        places = plain
         if not places and table.name in NEEDED_TABLES:
             raise JobrecError(
                 f"{board} has no table {table.name}. Add {table.name}.csv, .jsonl or .parquet, or a folder "

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from itertools import chain
 from pathlib import Path
 
@@ -25,6 +26,7 @@ def read_json(file: Path, table: Table, database: Database) -> Iterator[pa.Table
         pointers = ["/" + key.replace("~", "~0").replace("/", "~1") for key in keys]
         # Objects may spell a key differently, and may leave out one that has no value.
         places = table.match(keys)
+        _refuse_misspelt(table, keys, places)
         wanted = sorted({place for found in places.values() for place in found})
         found = database.query("extract/json_fields", pointers=[pointers[place] for place in wanted] or ["/"])
         rows = found.to_arrow_table()
@@ -35,6 +37,18 @@ def read_json(file: Path, table: Table, database: Database) -> Iterator[pa.Table
         positions = np.arange(position, position + len(lines))
         position += len(lines)
         yield pa.table({**columns, "position": positions, "malformed": rows["malformed"], "filled": rows["filled"]})
+
+
+def _refuse_misspelt(table: Table, keys: list[str], places: dict[str, list[int]]) -> None:
+    """An absent key may only be empty, so a mapped one counts as missing when another is spelt nearly like it."""
+    unused = [key for place, key in enumerate(keys) if not any(place in found for found in places.values())]
+    for column in table.columns:
+        near = get_close_matches(column.their_name, unused, 1, 0.85)
+        if near and column.mapped and column.name not in places:
+            raise UnreadableError(
+                f"it has no column {column.their_name}, but has {near[0]}. "
+                f"Name the right one under [input.{table.name}.columns] in jobrec.toml."
+            )
 
 
 def _objects(chunks: Iterator[str], database: Database) -> Iterator[pa.Array]:

@@ -32,7 +32,10 @@ def unclear_dates(table: str, order: dict[str, int]) -> str | None:
 
 def too_many_rejected(table: str, tally: Tally, limit: float) -> str | None:
     judged = [group for group in tally if not group["later"] and group["reason"] not in (IGNORED, PLACEHOLDER)]
-    faults = [group for group in judged if group["reason"]]
+    if table == "events":
+        # An event name that was retired years ago says nothing about tonight.
+        judged = [group | {"rows": group["rows"] - group["old_rows"]} for group in judged]
+    faults = [group for group in judged if group["reason"] and group["rows"]]
     rows, rejected = (sum(group["rows"] for group in groups) for groups in (judged, faults))
     if rejected <= limit * rows or (rejected <= FEW_ROWS and 2 * rejected <= rows and limit):
         return None

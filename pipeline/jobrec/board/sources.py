@@ -45,7 +45,7 @@ class Sources:
 
     def __init__(self, night: Night, ledger: Ledger, folder: Path, database: Database) -> None:
         self._night, self._folder, self._database = night, folder, database
-        self._erasure = Erasure(ledger, database)
+        self.erasure = Erasure(ledger, database)
         folder.mkdir(parents=True, exist_ok=True)
 
     def parse(self, table: Table) -> Parsed:
@@ -57,8 +57,8 @@ class Sources:
             files: Versions = {file: _VERSION(file.stat()) for file in found} if not whole_query else {None: None}
         except OSError as error:
             raise JobrecError(f"Cannot read {table.name} from {error.filename}: {error.strerror}.") from None
-        if table.name == "identities" and self._erasure:
-            self._erasure.follow(rows for file in files for rows in self._rows(file, parser))
+        if table.name == "identities" and self.erasure:
+            self.erasure.follow(rows for file in files for rows in self._rows(file, parser))
         entries = dict(zip(self._entries(files, table), files, strict=True))
         for stale in set(self._folder.glob(f"{table.name}.*")) - entries.keys():
             stale.unlink()
@@ -67,14 +67,14 @@ class Sources:
             draft = durable.draft_of(entry)
             with pq.ParquetWriter(draft, parser.schema, **_WRITING) as writer:
                 for rows in self._rows(entries[entry], parser):
-                    writer.write_table(self._erasure.apply(rows, table))
+                    writer.write_table(self.erasure.apply(rows, table))
             durable.put_in_place(draft, entry)
         return Parsed(list(entries) or parser.schema.empty_table(), len(files), len(files) - len(changed))
 
     def _entries(self, files: Versions, table: Table) -> Iterator[Path]:
         settings = self._night.settings.input
         shared = (_code_digest(), table, settings.event_names, settings.placeholder_ids)
-        shared_key = repr((shared, table.personal and self._erasure.fingerprint()))
+        shared_key = repr((shared, table.personal and self.erasure.fingerprint()))
         for version in files.items():
             yield self._folder / f"{table.name}.{hashlib.sha256(f'{shared_key}{version}'.encode()).hexdigest()}.parquet"
 

@@ -60,6 +60,9 @@ def findings(rows: Iterable[Mapping[str, Any]], run_date: date, min_volume: floa
 def _of_volume(total: Counter[date], first: date, yesterday: date, min_volume: float) -> list[str]:
     last = max(total)
     usual = _usual(total, first, min(last, yesterday - DAY))
+    if usual is None and last < yesterday:
+        # A log that stops within a week of a new normal would otherwise never be judged again.
+        usual = _usual(total, min(total) + DAY, last)
     if usual is None:
         return []
     if last < yesterday:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jobrec import ragged
-from jobrec.arrays import Floats, Ints, columns
+from jobrec.arrays import Floats, Ints, columns, rows_of
 from jobrec.database import Database
 from jobrec.history.seekers import Seekers, Touches
 from jobrec.topk import Mask, Rows
@@ -38,12 +38,12 @@ def read_history(database: Database) -> History:
     wishers, wished, required = columns(view("wishes"))
 
     def rule(name: str, size: int) -> Rows:
-        return Rows.of(*columns(database.query("history/rule", rule=name)), n=size)
+        return rows_of(database.query("history/rule", rule=name), size)
 
     mask = Mask(
         available=available,
-        excluded=Rows.of(*columns(database.query("history/seen")), n=users),
-        item_tags=Rows.of(*columns(view("job_tags")), n=jobs),
+        excluded=rows_of(database.query("history/seen"), users),
+        item_tags=rows_of(view("job_tags"), jobs),
         blocked=rule("blocked", users),
         required=Rows.of(wishers[required], wished[required], users),
         item_demands=rule("demanded", jobs),
@@ -54,7 +54,7 @@ def read_history(database: Database) -> History:
         users=np.arange(users, dtype=np.int32),
         touches=Touches(ragged.starts_of(owners, users), *touched),
         wishes=Rows.of(wishers, wished, users),
-        dismissed=Rows.of(*columns(database.query("history/dismissals")), n=users),
+        dismissed=rows_of(database.query("history/dismissals"), users),
         mask=mask,
     )
     return History(everyone, Catalogue(*columns(database.query("history/catalogue"))))

@@ -41,7 +41,7 @@ def fit_jme(database: Database, history: History, settings: JmeSettings) -> tupl
     if recipe.smoothing_hops:
         vectors = _smoothed(vectors, observed, users, recipe.smoothing_hops)
     popularity = np.log(np.maximum(np.bincount(observed.jobs, minlength=len(vectors) - users), 1), dtype=np.float32)
-    return Jme.of(vectors[:users], vectors[users:], recipe.popularity_weight * popularity), facts
+    return Jme.of(vectors[:users], vectors[users:], (recipe.popularity_weight * popularity).astype(np.float32)), facts
 
 
 def latest_touches(history: History, most: int) -> Observed:

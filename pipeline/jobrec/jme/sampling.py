@@ -57,7 +57,8 @@ class Sampler:
             allowed = _allowed_of_all(observed, negatives, self.catalogue, self.seen)
 
         users, jobs = own[translated.users], own[first_job + translated.jobs]
-        behaviour_triples = [users, translated.behaviours - 1, jobs, users, own[first_job + own_negatives]]
+        relations = translated.behaviours.astype(np.int32) - 1
+        behaviour_triples = [users, relations, jobs, users, own[first_job + own_negatives]]
         entities = np.concatenate([observed.users, first_job + observed.jobs, first_job + negatives])
         return Batch(
             self.graph.sums.take(entities),

@@ -29,13 +29,15 @@ class Erasure(NamedTuple):
     """Their work files cannot go yet. They will publish without these ids."""
 
 
-def forget(output: Output, ids: Sequence[str], board: Path | None = None) -> Erasure:
+def forget(output: Output, ids: Sequence[str], board: Path | None = None, *, follow_links: bool = True) -> Erasure:
     """The ledger comes first. Whatever a crash leaves undone after that, running this again does."""
     with explaining_full_disk(output), locked(output):
         current = read_current(output)
-        with trimmer(output) as trim:
-            on_board = _links_on_board(output, current, board, trim) if current else []
-            everyone = with_linked_ids(output, trim.database, ids, on_board)
+        everyone = list(ids)
+        if follow_links:
+            with trimmer(output) as trim:
+                on_board = _links_on_board(output, current, board, trim) if current else []
+                everyone = with_linked_ids(output, trim.database, ids, on_board)
         Ledger(output).add(everyone)
         for folder in output.work.glob("????-??-??_*"):
             Attempt(output, folder.name).erasure.touch()

@@ -15,7 +15,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import parquet
 
-from jobrec.arrays import Ints
+from jobrec.arrays import Ints, mapped
 from jobrec.blend.naming import Names
 from jobrec.blend.ranker import Ranker
 from jobrec.errors import JobrecError
@@ -109,8 +109,7 @@ def read_vectors(folder: Path) -> Vectors:
         raise JobrecError(f"{folder} has format {about['format_version']}, which is too new. Upgrade jobrec.")
 
     def array(name: str) -> NDArray[Any]:
-        # Copy-on-write, as in `arrays.load`.
-        return np.asarray(np.load(folder / f"{name}.npy", "c"))
+        return mapped(folder / f"{name}.npy")
 
     def rows(name: str) -> Rows:
         return Rows(array(f"{name}.starts"), array(f"{name}.columns"))

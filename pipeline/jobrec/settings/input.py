@@ -82,7 +82,7 @@ class InputSettings(Reading):
     """The board's name of an event = jobrec's. `"*"` stands for every other name."""
     placeholder_ids: _Texts = ()
     """More ids that stand for nobody in particular."""
-    max_rejected_share: float = Field(0.05, ge=0, le=1)
+    max_rejected_share: float = Field(default=0.05, ge=0, le=1)
 
     events: TableSource = TableSource()
     jobs: JobsSource = JobsSource()

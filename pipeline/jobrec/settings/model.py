@@ -15,16 +15,16 @@ SignalName = Literal["jme", "sbert", "covisits", "words", "trend"]
 
 class Settings(Section):
     timezone: TimeZone = "UTC"
-    top_k: int = Field(100, ge=1, le=1000)
+    top_k: int = Field(default=100, ge=1, le=1000)
     encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    history_days: int = Field(365, ge=1, le=36_500)
-    max_users: int = Field(1_000_000, ge=1)
-    max_training_users: int = Field(2_000_000, ge=1)
-    shard_users: int = Field(50_000, ge=1)
-    similar_k: int = Field(20, ge=1, le=1000)
-    max_similar_jobs: int = Field(1_000_000, ge=1)
-    memory_gib: float = Field(4, ge=1)
-    signals: tuple[SignalName, ...] = Field(get_args(SignalName), min_length=1)
+    history_days: int = Field(default=365, ge=1, le=36_500)
+    max_users: int = Field(default=1_000_000, ge=1)
+    max_training_users: int = Field(default=2_000_000, ge=1)
+    shard_users: int = Field(default=50_000, ge=1)
+    similar_k: int = Field(default=20, ge=1, le=1000)
+    max_similar_jobs: int = Field(default=1_000_000, ge=1)
+    memory_gib: float = Field(default=4, ge=1)
+    signals: tuple[SignalName, ...] = Field(default=get_args(SignalName), min_length=1)
 
     input: InputSettings = InputSettings()
     schedule: ScheduleSettings = ScheduleSettings()

@@ -8,30 +8,30 @@ from jobrec.settings.section import Section
 
 
 class SbertSettings(Section):
-    pairs: int = Field(1024, ge=0)
+    pairs: int = Field(default=1024, ge=0)
     """The transformer's budget of pairs."""
-    tuned_layers: int = Field(4, ge=1)
-    learning_rate: float = Field(1e-4, gt=0)
-    max_tokens: int = Field(128, ge=8)
-    dimensions: int = Field(256, ge=2)
-    head_epochs: int = Field(8, ge=0)
-    nightly_texts: int = Field(50_000, ge=0)
-    period_days: int = Field(28, ge=1)
-    shard_texts: int = Field(50_000, ge=1)
+    tuned_layers: int = Field(default=4, ge=1)
+    learning_rate: float = Field(default=1e-4, gt=0)
+    max_tokens: int = Field(default=128, ge=8)
+    dimensions: int = Field(default=256, ge=2)
+    head_epochs: int = Field(default=8, ge=0)
+    nightly_texts: int = Field(default=50_000, ge=0)
+    period_days: int = Field(default=28, ge=1)
+    shard_texts: int = Field(default=50_000, ge=1)
 
 
 class JmeSettings(Section):
     recipe: Literal["jobrec", "paper"] = "jobrec"
-    dimensions: int = Field(128, ge=2)
-    max_epochs: int = Field(60, ge=1)
-    max_touches: int = Field(5_000_000, ge=1)
-    seed: int = Field(0, ge=0)
+    dimensions: int = Field(default=128, ge=2)
+    max_epochs: int = Field(default=60, ge=1)
+    max_touches: int = Field(default=5_000_000, ge=1)
+    seed: int = Field(default=0, ge=0)
 
 
 class RuleSettings(Section):
-    company_cap: int | None = Field(None, ge=1)
+    company_cap: int | None = Field(default=None, ge=1)
     """At most this many jobs of one company among the first `company_cap_ranks` of a list."""
-    company_cap_ranks: int = Field(10, ge=1)
+    company_cap_ranks: int = Field(default=10, ge=1)
     default_list_by: str | None = None
     """An attribute, for each value of which there is a default list."""
 

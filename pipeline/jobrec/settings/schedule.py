@@ -8,12 +8,12 @@ from jobrec.settings.section import Section
 
 
 class ScheduleSettings(Section):
-    hour: int = Field(3, ge=0, le=23)
+    hour: int = Field(default=3, ge=0, le=23)
     marker: str = ""
     """A file to wait for, relative to the board. Its path holds `{date}` or `{yesterday}`."""
-    marker_hours: float = Field(6, gt=0, le=1000)
-    task_hours: float = Field(6, gt=0, le=1000)
-    shards_at_once: int = Field(2, gt=0, le=1000)
+    marker_hours: float = Field(default=6, gt=0, le=1000)
+    task_hours: float = Field(default=6, gt=0, le=1000)
+    shards_at_once: int = Field(default=2, gt=0, le=1000)
     pool: str = ""
     """The Airflow pool of all tasks."""
 

@@ -39,5 +39,5 @@ def fit_covisits(history: History) -> Covisits:
     to_users = to_users._replace(weights=np.ones_like(to_users.weights)).unit_rows()
 
     not_itself = Mask.of(everyone.mask.available, Rows(np.arange(jobs + 1), np.arange(jobs, dtype=np.int32)))
-    k = int(np.clip(MOST_NEIGHBOURS_IN_ALL // max(np.count_nonzero(np.diff(to_users.starts)), 1), 10, NEIGHBOURS))
+    k = int(np.clip(MOST_NEIGHBOURS_IN_ALL // max(int(np.count_nonzero(np.diff(to_users.starts))), 1), 10, NEIGHBOURS))
     return Covisits(to_users.capped_product(to_jobs, k, not_itself))

@@ -27,7 +27,7 @@ class Jme(NamedTuple):
     @staticmethod
     def of(users: Floats, jobs: Floats, prior: Floats | float = 0) -> "Jme":
         bias = _minus_half_square(jobs)
-        return Jme(users, jobs, jobs.any(axis=1), bias, bias + prior)
+        return Jme(users, jobs, np.asarray(jobs.any(axis=1)), bias, bias + prior)
 
     def top(self, seekers: Seekers, k: int) -> Top:
         users = self.user_vectors(seekers)
@@ -37,7 +37,7 @@ class Jme(NamedTuple):
     def scores(self, seekers: Seekers, jobs: Rows) -> Floats:
         users, owners = self.user_vectors(seekers), ragged.owners(jobs.starts)
         scores = pair_scores(users, self.jobs, jobs, self._bias(seekers)) + (1 + _minus_half_square(users))[owners]
-        return scores * (users.any(axis=1)[owners] & self.placed[jobs.values])
+        return scores * (np.asarray(users.any(axis=1))[owners] & self.placed[jobs.values])
 
     def _bias(self, seekers: Seekers) -> Floats:
         return self.bias if (seekers.users == VISITOR).all() else self.bias_with_prior

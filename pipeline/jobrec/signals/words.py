@@ -31,11 +31,8 @@ class Words(NamedTuple):
     def _profiles(self, seekers: Seekers) -> Sparse:
         touched = seekers.touches.matrix(seekers.job_count, HALF_LIFE_JOBS)
         profiles = touched.capped_product(self.job_terms, TERMS_PER_USER).unit_rows()
-        if len(seekers.wishes.values):
-            wishes = Sparse.of_rows(seekers.wishes, self.tag_terms.size[0])
-            wished = wishes.capped_product(self.tag_terms, TERMS_PER_USER).unit_rows()
-            profiles = profiles.plus(wished, WISH_WEIGHT).unit_rows()
-        return profiles
+        wished = Sparse.of_rows(seekers.wishes, self.tag_terms.size[0]).capped_product(self.tag_terms, TERMS_PER_USER)
+        return profiles.plus(wished.unit_rows(), WISH_WEIGHT).unit_rows()
 
 
 def fit_words(database: Database, available: Bools) -> Words:

@@ -41,6 +41,6 @@ def _split(vectors: Floats, jobs: Ints, cell: Longs) -> Iterator[Longs]:
     chosen = np.concatenate([top_k(vectors[jobs[piece]], centres, 1).items[:, 0] for piece in pieces])
     if np.bincount(chosen).max() > 0.95 * len(cell):
         # Masses of equal vectors cannot be told apart, so any split of them will do.
-        chosen = np.argsort(np.argsort(chosen, kind="stable")) * 2 // len(cell)
+        chosen = (np.argsort(np.argsort(chosen, kind="stable")) * 2 // len(cell)).astype(np.int32)
     for branch in np.unique(chosen):
         yield from _split(vectors, jobs, cell[chosen == branch])

@@ -26,6 +26,11 @@ def run(night: Night, into: Path) -> Facts:
             facts["archive_generation"] = archive.commit(stored.archive, scratch / "archive")
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+    if extraction.newly_linked:
+        # The link to an account can arrive after the account was erased.
+        from jobrec.publishing.erasure import forget
+
+        forget(stored, sorted(extraction.newly_linked), follow_links=False)
     log.info("Extracted %s events and %s jobs", f"{facts['rows']['events']:,}", f"{facts['rows']['jobs']:,}")
     for table, reasons in facts["rejected"].items():
         log.warning("Set aside from %s: %s", table, ", ".join(f"{rows:,} {why}" for why, rows in reasons.items()))

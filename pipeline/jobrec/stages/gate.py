@@ -33,6 +33,7 @@ def run(night: Night, into: Path) -> Facts:
         week_by_type[row["event_type"]] += row["events"] if night.date - row["day"] <= timedelta(days=7) else 0
     overrulings = read_overrulings(night.output)
     since = normal_since(overrulings, night.date)
+    doubts = comparison.not_yet_accepted(night, since, doubts)
     doubts += volume.findings(daily, night.date, night.settings.gate.min_volume, since)
     baseline = comparison.baseline(night, since)
     if baseline:

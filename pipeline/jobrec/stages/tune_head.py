@@ -25,9 +25,10 @@ def run(night: Night, into: Path) -> Facts:
         place_jobs(database, head, vectors, into / "sbert")
     save_encoder(stored.model, head, into / "encoder")
     facts = {"auc_base": tuning["auc_base"], "head_pairs": len(pairs.training), "losses": losses}
-    if stored.test_file.exists():
-        with np.load(stored.test_file) as test:
-            left, right = vectors.read(test["left"]), vectors.read(test["right"])
-            facts["auc_transformer"] = auc(left, right, test["apart"])
-            facts["auc_head"] = auc(head.apply(left), head.apply(right), test["apart"])
+    test = dict(np.load(stored.test_file)) if stored.test_file.exists() else None
+    # A held-out text has no vector if it left the board before a night got as far as encoding it.
+    if test and np.isin(np.concatenate([test["left"], test["right"]]), vectors.keys).all():
+        left, right = vectors.read(test["left"]), vectors.read(test["right"])
+        facts["auc_transformer"] = auc(left, right, test["apart"])
+        facts["auc_head"] = auc(head.apply(left), head.apply(right), test["apart"])
     return facts

@@ -52,7 +52,7 @@ def _name(night: Night, pairs: Pairs, keys: Keys) -> str:
     """Changes with everything that would make a stored vector stale."""
     settings, encoder = night.settings.sbert, encoder_source(night)
     files = sorted(file for file in Path(encoder).rglob("*") if file.is_file())
-    recipe = [encoder, [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]]
+    recipe: list[object] = [encoder, [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]]
     recipe += [settings.model_dump(exclude={"head_epochs", "nightly_texts", "shard_texts"})]
     digest = hashlib.sha256(json.dumps(recipe).encode())
     if start := period_start(night, len(keys)):
