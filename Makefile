@@ -3,13 +3,14 @@ PORT ?= 8080
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: help setup demo airflow test lint constraints
+.PHONY: help setup demo airflow test lint bench constraints
 
 help:
 	@echo "make demo         run the DAG once on a generated board"
 	@echo "make airflow      start a local Airflow with the DAG ready (PORT=$(PORT))"
 	@echo "make test         run the tests"
 	@echo "make lint         run ruff and mypy"
+	@echo "make bench        time the kernel and validation beside their peers"
 	@echo "make constraints  bring the pins in line with pyproject.toml"
 
 setup: $(INSTALLED)
@@ -38,6 +39,10 @@ lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+bench: setup
+	$(BIN)/python -m benchmarks.topk
+	$(BIN)/python -m benchmarks.validation
 
 # Pins that still fit are kept. UPGRADE=--upgrade moves them all.
 constraints:

@@ -88,7 +88,7 @@ def test_a_crawler_teaches_nothing(tmp_path):
     assert night.facts("session_pairs")["pairs"] == 5 * 500 - 15
 
 
-@pytest.mark.parametrize(("visits", "kind"), [(6, "weeks"), (1, "depth")])
-def test_the_rehearsal_hides_weeks_where_users_return_and_last_jobs_where_they_do_not(tmp_path, visits, kind):
+@pytest.mark.parametrize(("visits", "kind", "steps"), [(6, "weeks", [1, 2, 3, 4]), (1, "depth", [1])])
+def test_the_rehearsal_hides_weeks_where_users_return_and_last_jobs_where_they_do_not(tmp_path, visits, kind, steps):
     folds = planned_folds(build_night(tmp_path, planted_board(visits=visits), until="index"))
-    assert [getattr(fold, kind) for fold in folds[:2]] == [1, 2]
+    assert [getattr(fold, kind) for fold in folds] == steps

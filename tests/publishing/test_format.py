@@ -15,6 +15,7 @@ from jobrec.publishing.repair import repair
 from jobrec.publishing.status import status
 from jobrec.publishing.undo import rollback
 from jobrec.runner import begin_night, run_stages
+from jobrec.serving import Recommender
 from tests.publishing.nights import ask, files_holding
 
 COUNTS = (
@@ -33,6 +34,8 @@ def test_a_stored_folder_can_be_read_rolled_back_and_cleaned(folder):
     repair(output)
     assert status(output, 1e9)["ok"]
     assert ask(output, COUNTS) == [("2026-03-01", 11, 10), ("2026-03-02", 11, 8)]
+
+    assert len(Recommender(output.root).recommend(["job-1"]).job_ids) == 7
 
     rollback(output, None, folder / "board")
     forget(output, ["cookie-1"], folder / "board")

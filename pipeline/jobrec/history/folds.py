@@ -11,7 +11,8 @@ MOST_WEEKS = 8
 DEEPEST_LAST_JOB = 3
 MOST_USERS = 20_000
 ENOUGH_USERS = 10_000
-LEAST_HISTORY_LEFT = 0.3
+# Hiding last jobs also breaks up the sessions that the transformer learns from.
+LEAST_HISTORY_LEFT = {"weeks": 0.3, "last_jobs": 0.5}
 
 
 class Fold(NamedTuple):
@@ -50,7 +51,7 @@ def plan_folds(database: Database, into: Path, sealed_at: datetime | None) -> li
 def _until_enough(choices: list[dict[str, Any]], kind: str) -> tuple[list[int], int]:
     steps, users = [], 0
     for choice in choices:
-        usable = choice["kind"] == kind and choice["users"] and choice["history_left"] >= LEAST_HISTORY_LEFT
+        usable = choice["kind"] == kind and choice["users"] and choice["history_left"] >= LEAST_HISTORY_LEFT[kind]
         if usable and users < ENOUGH_USERS:
             steps.append(choice["step"])
             users += choice["users"]
