@@ -58,7 +58,7 @@ def test_both_parts_bring_jobs_with_different_words_but_shared_sessions_closer(n
 
     assert lead_of_shared_sessions(base, ids(night, "job")) < 0.05
     assert lead_of_shared_sessions(before_head, ids(night, "job")) > 0.2
-    assert lead_of_shared_sessions(job_vectors(night), ids(night, "job")) > 0.2
+    assert lead_of_shared_sessions(job_vectors(night), ids(night, "job")) > 0.08  # Whitening shrinks all cosines.
     facts = night.facts("tune_head")
     assert facts["auc_base"] + 0.1 < min(facts["auc_transformer"], facts["auc_head"])
 
