@@ -10,11 +10,11 @@ class Cost(NamedTuple):
 
 
 RATES = {
-    "night": Cost(120, 1500, 500),
-    "million events": Cost(120, 150, 100),
+    "night": Cost(220, 2000, 500),
+    "million events": Cost(400, 150, 100),
     "million jobs": Cost(120, 600, 1000),
     "thousand texts": Cost(50, 0, 1.5),
-    "thousand users": Cost(2, 0.5, 2),
+    "thousand users": Cost(1, 0.5, 2),
     "billion pairs": Cost(5, 0, 0),
 }
 """What each unit adds. Pairs are users times open jobs."""
