@@ -56,6 +56,10 @@ def wait_for_publish(process: BaseProcess, output: Output) -> None:
         time.sleep(0.002)
 
 
+def is_committed(output: Output) -> bool:
+    return json.loads(output.current.read_bytes())["run_date"] == str(TONIGHT)
+
+
 def look(output: Output, connection: duckdb.DuckDBPyConnection) -> dict[str, object]:
     """What a reader gets from each view, and from the pointer. Each is a reading of its own."""
     seen: dict[str, object] = {
@@ -112,8 +116,12 @@ def main(folder: Path, kills: int, seed: int, overrides: list[str]) -> int:
     began, process = time.monotonic(), start(board, output, TONIGHT, overrides)
     wait_for_publish(process, output)
     publishing = time.monotonic()
+    while process.is_alive() and not is_committed(output):
+        time.sleep(0.002)
+    # To a little past the commit. The report, which comes after it, takes far longer and would draw most kills.
+    publish_seconds = 1.5 * (time.monotonic() - publishing)
     finish(process)
-    night_seconds, publish_seconds = time.monotonic() - began, time.monotonic() - publishing
+    night_seconds = time.monotonic() - began
     clean = look_once(output)
 
     chance, hit, readings, faults = random.Random(seed), Counter[str](), 0, []
@@ -131,7 +139,7 @@ def main(folder: Path, kills: int, seed: int, overrides: list[str]) -> int:
         process.kill()
         process.join()
         if process.exitcode:  # Otherwise the kill came too late to count.
-            committed = json.loads(output.current.read_bytes())["run_date"] == str(TONIGHT)
+            committed = is_committed(output)
             hit["publish, after the commit" if committed else attempts(output)[-1].outcome().stage or "start"] += 1
             finish(start(board, output, TONIGHT, overrides))
         reader.stop.set()
