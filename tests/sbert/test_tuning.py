@@ -19,8 +19,8 @@ from jobrec.signals.sbert import Sbert
 from tests.planted import DAY, ago, build_night, event, ids, planted_board, table, taste_of, without
 
 
-def titles_only():
-    tables = planted_board()
+def titles_only(users_per_taste=40):
+    tables = planted_board(users_per_taste)
     return {"events": tables["events"], "jobs": without(tables["jobs"], "industry", "company")}
 
 
@@ -39,7 +39,8 @@ def job_vectors(night):
 
 @pytest.fixture(scope="module")
 def night(tmp_path_factory, tiny_encoder):
-    return tuned(tmp_path_factory.mktemp("sbert"), titles_only(), tiny_encoder, learning_rate=0.003, shard_texts=50)
+    tables = titles_only(120)  # Enough pairs that some are held out.
+    return tuned(tmp_path_factory.mktemp("sbert"), tables, tiny_encoder, learning_rate=0.003, shard_texts=50)
 
 
 def lead_of_shared_sessions(vectors, jobs):
