@@ -16,7 +16,7 @@ import torch
 from implicit.cpu.topk import topk as implicit_topk
 from scipy.sparse import csr_matrix
 
-from jobrec.topk import Mask, Rows, top_k
+from jobrec.topk import Index, Mask, Rows, top_k
 from jobrec.topk.arrays import Floats
 from jobrec.topk.sieve import INSTRUCTIONS
 
@@ -60,6 +60,7 @@ def methods(case: Case) -> dict[str, Callable[[], np.ndarray]]:
     seen_by = np.arange(len(users)).repeat(np.diff(seen.starts))
     index = faiss.IndexFlatIP(jobs.shape[1])
     index.add(jobs)
+    rounded = Index(jobs, mask.available)
     batch = min(len(users), 256, 2**28 // len(jobs))
     buffer = torch.empty(batch, len(jobs))
 
@@ -79,6 +80,7 @@ def methods(case: Case) -> dict[str, Callable[[], np.ndarray]]:
 
     return {
         "jobrec": lambda: top_k(users, jobs, K, mask).items,
+        "indexed": lambda: rounded.top_k(users, K, mask).items,
         "torch": with_torch,
         "faiss": with_faiss,
         "implicit": lambda: implicit_topk(jobs, users, K, filter_query_items=seen_matrix)[0],
@@ -88,6 +90,8 @@ def methods(case: Case) -> dict[str, Callable[[], np.ndarray]]:
 def measure(case: Case, rounds: int) -> dict[str, float]:
     """The best time of each method. They take turns, so that a busy moment cannot favour one."""
     calls = methods(case)
+    for name in "jobrec", "indexed":
+        calls[name]()  # The first call may compile.
     best, lists = dict.fromkeys(calls, np.inf), {}
     for _ in range(rounds):
         for name, call in calls.items():
@@ -111,13 +115,13 @@ def main(arguments: Sequence[str] = ()) -> None:
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args(arguments)
     print(f"Top {K} in milliseconds, {torch.get_num_threads()} threads, {INSTRUCTIONS}, load {os.getloadavg()[0]:.1f}")
-    columns = "users", "jobs", "width", "jobrec", "torch", "faiss", "implicit", "ratio"
+    columns = "users", "jobs", "width", "jobrec", "indexed", "torch", "faiss", "implicit", "ratio", "indexed"
     print(*(f"{column:>9}" for column in columns))
     for shape in options.case or GRID:
         times = measure(generate(*shape), options.rounds)
-        ours, *peers = times.values()
+        plain, indexed, *peers = times.values()
         cells = [f"{size:>9,}" for size in shape] + [f"{1000 * seconds:>9.2f}" for seconds in times.values()]
-        print(*cells, f"{min(peers) / ours:>8.1f}x", flush=True)
+        print(*cells, *(f"{min(peers) / ours:>8.1f}x" for ours in (plain, indexed)), flush=True)
 
 
 if __name__ == "__main__":

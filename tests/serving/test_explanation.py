@@ -120,7 +120,7 @@ def test_a_refresh_shows_in_verdicts_and_ranks(whole_night, own_night, tmp_path)
 
 
 def test_another_release_explains_the_rules_and_guesses_no_scores(whole_night, monkeypatch):
-    monkeypatch.setattr(profiles, "SCORING_CODE", ())
+    monkeypatch.setattr(profiles, "BLEND_FOLDER", "blend_of_other_features")
     assert verdicts(whole_night.output, "user-0-strict", "job-0-01") == ["required_wish"]
     assert verdicts(whole_night.output, "user-2-3", lists(whole_night)["user-2-3"][0]) == ["listed", "no_details"]
     assert verdicts(whole_night.output, "user-2-3", "job-9-399") == ["no_rule", "no_details"]

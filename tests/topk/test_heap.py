@@ -8,7 +8,7 @@ SCORES = st.sampled_from([0.0, -0.0, 1.0, -1.0]) | st.floats(width=32, allow_nan
 
 
 @settings(derandomize=True, deadline=None, database=None)
-@given(st.dictionaries(st.integers(0, 2**31 - 1), SCORES, max_size=60), st.integers(1, 40))
+@given(st.dictionaries(st.integers(0, 2**31 - 2), SCORES, max_size=60), st.integers(1, 40))
 def test_the_heap_keeps_what_sorting_keeps(pairs, k):
     heap, items, scores = new_heap(k), np.empty(k, np.int32), np.empty(k, np.float32)
     for item, score in pairs.items():

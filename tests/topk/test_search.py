@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from jobrec.topk import Mask, Rows, allows, device, pair_scores, search, top_k
+from jobrec.topk import Index, Mask, Rows, allows, device, pair_scores, search, top_k
 
 DEVICES = [None, "cpu", *(["cuda"] if torch.cuda.is_available() else [])]
 
@@ -41,9 +41,10 @@ def assert_brute_force(queries, items, k, mask=None, allowed=True, bias=None):
     scores = np.pad(scores, [(0, 0), (0, k)], constant_values=-np.inf)
     order = np.argsort(-scores, axis=1, kind="stable")[:, :k]
     best = np.take_along_axis(scores, order, axis=1)
-    top = top_k(queries, items, k, mask, bias)
-    np.testing.assert_array_equal(top.items, np.where(best > -np.inf, order, -1))
-    np.testing.assert_array_equal(top.scores, best)
+    index = Index(items, np.ones(len(items), bool) if mask is None else mask.available, bias)
+    for top in top_k(queries, items, k, mask, bias), index.top_k(queries, k, mask):
+        np.testing.assert_array_equal(top.items, np.where(best > -np.inf, order, -1))
+        np.testing.assert_array_equal(top.scores, best)
 
 
 def as_rows(flags):
@@ -111,6 +112,27 @@ def test_rounding_errors_that_all_point_one_way_lose_nothing(rounded):
     items = np.tile(best, (1500, 1))
     items[-1] *= 1.0001
     assert top_k(np.tile(query, (6, 1)), items, 1).items.tolist() == [[1499]] * 6
+
+
+@pytest.mark.parametrize("width", [128, 200, 256])
+@pytest.mark.parametrize("told_by", ["everything", "the rest", "nothing"])
+def test_ruling_pairs_out_by_their_heads_loses_nothing(monkeypatch, width, told_by):
+    """Enough queries and tiles for heads to be tried, on clusters that show in them, or only after them."""
+    monkeypatch.setattr(search, "count_threads", lambda _: 1)
+    centres = normal(0, 150, width) * (told_by != "nothing")
+    if told_by == "the rest":
+        centres[:, : width // 2] = 0
+    vectors = centres[np.arange(12_000) % 150] + 0.1 * normal(1, 12_000, width)
+    queries, items = vectors[:103], vectors[103:]
+    bias = normal(2, len(items)) if width > 100 else None
+    exact = queries.astype(float) @ items.T + (0 if bias is None else bias)
+    top = top_k(queries, items, 5, bias=bias)
+    np.testing.assert_allclose(top.scores, -np.sort(-exact)[:, :5], rtol=1e-5, atol=1e-5)
+
+
+def test_an_index_finds_only_the_items_that_were_available_when_it_was_made():
+    index = Index(normal(1, 500, 8), np.arange(500) < 3)
+    assert sorted(index.top_k(normal(0, 1, 8), 4).items[0]) == [-1, 0, 1, 2]
 
 
 def test_a_guess_that_is_too_high_costs_no_item(any_device):

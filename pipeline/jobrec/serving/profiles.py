@@ -3,7 +3,6 @@
 A user is one Parquet row, so that an erasure finds all of them. Jobs and tags are numbered as in `vectors/`.
 """
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +21,8 @@ from jobrec.signals.jme import Jme
 from jobrec.topk import Rows
 
 USERS_AT_ONCE = 20_000
-SCORING_CODE = ("blend/*.py", "signals/*.py", "history/seekers.py", "sparse.py")
+BLEND_FOLDER = "blend_93b205308eca"
+"""Trees mean nothing without the very features that they learned from. Rename this if one changes its meaning."""
 
 
 def write_profiles(folder: Path, ranker: Ranker, everyone: Seekers, listed: pa.Table, unlisted: pa.Table) -> None:
@@ -39,7 +39,7 @@ def write_profiles(folder: Path, ranker: Ranker, everyone: Seekers, listed: pa.T
         for start in range(0, len(listed), USERS_AT_ONCE):
             file.write_table(profiles(listed.slice(start, USERS_AT_ONCE)))
     parquet.write_table(unlisted, folder / "unlisted_users.parquet", compression="zstd")
-    blend = _blend_folder(folder)
+    blend = folder / BLEND_FOLDER
     arrays.save(ranker.traits, blend / "traits")
     arrays.save(ranker.blend, blend / "blend")
     if isinstance(jme, Jme):
@@ -79,17 +79,11 @@ def seeker_of(profile: dict[str, Any], vectors: Vectors) -> Seekers:
 
 
 def ranker_of(profile: dict[str, Any], vectors: Vectors, folder: Path) -> Ranker | None:
-    """The night's ranker, knowing only this user. None if the night was scored by other code than this."""
-    if not (blend := _blend_folder(folder)).exists():
+    """The night's ranker, knowing only this user. None if its blend learned from other features than today's."""
+    if not (blend := folder / BLEND_FOLDER).exists():
         return None
     signals = dict(vectors.signals)
     if isinstance(jme := signals.get("jme"), Jme):
         user = np.array([profile["jme"]], np.float32)
         signals["jme"] = arrays.load(Jme, blend / "jme")._replace(users=user, jobs=jme.jobs)
     return Ranker(signals, vectors.trend, arrays.load(Traits, blend / "traits"), arrays.load(Blend, blend / "blend"))
-
-
-def _blend_folder(folder: Path) -> Path:
-    """Trees mean nothing without the very features that they learned from, so they are filed under that code."""
-    sources = [file for pattern in SCORING_CODE for file in sorted(Path(arrays.__file__).parent.glob(pattern))]
-    return folder / f"blend_{hashlib.sha256(b''.join(map(Path.read_bytes, sources))).hexdigest()[:12]}"

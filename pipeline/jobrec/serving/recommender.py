@@ -23,7 +23,6 @@ from jobrec.history.seekers import RECENT_JOBS, Seekers
 from jobrec.layout import Output
 from jobrec.publishing.revision import Revision, date_of
 from jobrec.serving.served import read_served
-from jobrec.serving.shortlist import Shortlist
 from jobrec.serving.vectors import read_vectors
 from jobrec.signals.jme import Jme
 from jobrec.signals.sbert import Sbert
@@ -102,12 +101,12 @@ class _Night:
         self.attributes = {attribute for attribute, _ in vectors.tags}
         self.blend = Blend.fixed(vectors.signals)
         signals = vectors.signals | {"trend": vectors.trend}
-        self.shortlists = {
-            name: Shortlist(signal, self.mask.available)
+        self.indexed = {
+            name: (signal, signal.for_visitors(self.mask.available))
             for name in ("sbert", "jme")
             if isinstance(signal := signals.get(name), Sbert | Jme)
         }
-        self.quick_signals = {name: signal for name, signal in signals.items() if name not in self.shortlists}
+        self.quick_signals = {name: signal for name, signal in signals.items() if name not in self.indexed}
 
     def visitor(
         self, jobs: Ints, required: Mapping[str, Values], blocked: Values, held: Mapping[str, Values]
@@ -124,8 +123,11 @@ class _Night:
         """The signals' top lists under the fixed weights. The trees' features would take longer than the search."""
         vectors, depth = self.vectors, max(k, LEAST_DEPTH)
         tops = {name: signal.top(visitor, depth).items for name, signal in self.quick_signals.items()}
-        for name, shortlist in self.shortlists.items():
-            tops[name] = shortlist.top(visitor, depth)
+        for name, (signal, index) in self.indexed.items():
+            query = signal.user_vectors(visitor)
+            tops[name] = (
+                index.top_k(query, depth, visitor.mask).items if query.any() else np.full((1, depth), -1, np.int32)
+            )
             # A second scan of the catalogue would double a call's time.
             if tops[name][0, 0] >= 0:
                 break

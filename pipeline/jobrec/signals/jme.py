@@ -12,7 +12,7 @@ from jobrec import ragged
 from jobrec.arrays import Bools, Floats
 from jobrec.history.seekers import VISITOR, Seekers
 from jobrec.signals.nearest import nearest
-from jobrec.topk import Rows, Top, pair_scores
+from jobrec.topk import Index, Rows, Top, pair_scores
 
 
 class Jme(NamedTuple):
@@ -38,6 +38,9 @@ class Jme(NamedTuple):
         users, owners = self.user_vectors(seekers), ragged.owners(jobs.starts)
         scores = pair_scores(users, self.jobs, jobs, self._bias(seekers)) + (1 + _minus_half_square(users))[owners]
         return scores * (np.asarray(users.any(axis=1))[owners] & self.placed[jobs.values])
+
+    def for_visitors(self, available: Bools) -> Index:
+        return Index(self.jobs, available & self.placed, self.bias)
 
     def _bias(self, seekers: Seekers) -> Floats:
         return self.bias if (seekers.users == VISITOR).all() else self.bias_with_prior

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from jobrec.arrays import Bools, Floats, unit_rows
 from jobrec.history.seekers import Seekers
 from jobrec.signals.nearest import nearest
-from jobrec.topk import Rows, Top, pair_scores
+from jobrec.topk import Index, Rows, Top, pair_scores
 
 HALF_LIFE_JOBS = 5.0
 
@@ -20,6 +20,9 @@ class Sbert(NamedTuple):
 
     def scores(self, seekers: Seekers, jobs: Rows) -> Floats:
         return pair_scores(self.user_vectors(seekers), self.jobs, jobs)
+
+    def for_visitors(self, available: Bools) -> Index:
+        return Index(self.jobs, available & self.has_text)
 
     def user_vectors(self, seekers: Seekers) -> Floats:
         return unit_rows(seekers.touches.matrix(seekers.job_count, HALF_LIFE_JOBS).dense_product(self.jobs))

@@ -4,6 +4,19 @@ from jobrec.topk.heap import drain, lowest, new_heap, push
 from jobrec.topk.jit import compiled
 from jobrec.topk.mask import Mask, allows
 from jobrec.topk.rows import Rows
-from jobrec.topk.search import Top, pair_scores, top_k
+from jobrec.topk.search import Index, Top, pair_scores, top_k
 
-__all__ = ["Mask", "Rows", "Top", "allows", "compiled", "drain", "lowest", "new_heap", "pair_scores", "push", "top_k"]
+__all__ = [
+    "Index",
+    "Mask",
+    "Rows",
+    "Top",
+    "allows",
+    "compiled",
+    "drain",
+    "lowest",
+    "new_heap",
+    "pair_scores",
+    "push",
+    "top_k",
+]

@@ -80,8 +80,32 @@ def choose_scale(vector: Floats, limits: Limits) -> tuple[float, float, float]:
 
 
 @inlined
-def slack(query_norm: float, query_error: float, item_norm: float, item_error: float, spans: int) -> int:
+def head_spans(width: int) -> int:
+    """A vector's head is the whole spans of its first half."""
+    return width // (2 * SPAN)
+
+
+@inlined
+def rest_norm(vector: Floats, factor: float) -> float:
+    """At least the norm of what follows the head, in units of the codes."""
+    rest = vector[SPAN * head_spans(len(vector)) :]
+    return 1.001 * np.sqrt(_scaled_squares(rest, len(rest), np.float32(factor)))
+
+
+@vector_code(types.float32)
+def _scaled_squares(b: Builder, vector: ir.Value, width: ir.Value, factor: ir.Value) -> ir.Value:
+    """Scaled first, because the squares of a tiny vector would underflow."""
+    sums = b.variable(ir.VectorType(F32, 8)(None))
+    for _, [values] in each_span(b, width, vector):
+        scaled = b.fmul(values, b.splat(factor, SPAN))
+        b.store(b.fadd(b.load(sums), b.fold(b.fmul(scaled, scaled), 8)), sums)
+    return b.total(b.load(sums))
+
+
+@inlined
+def slack(query_norm: float, query_error: float, largest: Floats, spans: int) -> int:
     """How far the float32 dot product can be above that of the codes, in units of the codes."""
+    item_norm, item_error = largest[0], largest[1]
     to_bytes = query_norm * item_error + query_error * item_norm + query_error * item_error
     in_float32 = (spans + 16) * 2.0**-22 * (query_norm + query_error) * (item_norm + item_error)
     return int(1.001 * to_bytes + in_float32) + 2

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from jobrec.topk.arrays import Floats, Longs
+from jobrec.topk.arrays import Floats, Heaps
 from jobrec.topk.exact import MAX_SQUARED_NORM, NOT_FINITE, Search, offer
 from jobrec.topk.jit import compiled
 from jobrec.topk.rows import Rows
@@ -34,7 +34,7 @@ def _has_cuda() -> bool:
     return torch.cuda.is_available()
 
 
-def scan(search: Search, heaps: Longs, start: int, end: int, device: str, query_parts: list[tuple[int, int]]) -> None:
+def scan(search: Search, heaps: Heaps, start: int, end: int, device: str, query_parts: list[tuple[int, int]]) -> None:
     """Offer a range of the items to every query's heap. Earlier items must come first."""
     import torch
 
@@ -65,7 +65,7 @@ def scan(search: Search, heaps: Longs, start: int, end: int, device: str, query_
 
 
 @compiled
-def _offer_rows(search: Search, heaps: Longs, survivors: Rows, cutoffs: Floats, first: int, end: int) -> None:
+def _offer_rows(search: Search, heaps: Heaps, survivors: Rows, cutoffs: Floats, first: int, end: int) -> None:
     for query in range(first, end):
         items = survivors.values[survivors.starts[query] : survivors.starts[query + 1]]
         cutoffs[query] = offer(search, heaps, query, items, np.empty(len(items), np.float32))

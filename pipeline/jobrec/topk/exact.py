@@ -7,7 +7,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from jobrec.topk.arrays import Bools, Floats, Ints, Longs
+from jobrec.topk.arrays import Bools, Floats, Heaps, Ints
 from jobrec.topk.heap import lowest, push
 from jobrec.topk.jit import compiled, hot, inlined
 from jobrec.topk.mask import Mask, allows
@@ -77,7 +77,7 @@ def score_pairs(
 
 
 @inlined
-def offer(search: Search, heaps: Longs, query: int, numbers: Ints, scores: Floats) -> np.float32:
+def offer(search: Search, heaps: Heaps, query: int, numbers: Ints, scores: Floats) -> np.float32:
     """Offer items to a query's heap, and return its new cutoff. The scores are room to work in."""
     _score_items(search.queries[query], search.items, search.bias, numbers, scores)
     heap = heaps[query]
@@ -93,7 +93,7 @@ def offer(search: Search, heaps: Longs, query: int, numbers: Ints, scores: Float
 
 
 @compiled
-def scan_exactly(search: Search, heaps: Longs, first_query: int, end_query: int, item: int, end_item: int) -> None:
+def scan_exactly(search: Search, heaps: Heaps, first_query: int, end_query: int, item: int, end_item: int) -> None:
     """Score every pair. For a few queries that costs less than rounding the items would."""
     numbers, scores = np.empty(128, np.int32), np.empty(128, np.float32)
     while item < end_item:

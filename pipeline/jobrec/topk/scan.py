@@ -1,143 +1,143 @@
-"""The scan for many queries: round a tile of items, sieve it, and score the survivors exactly."""
+"""The scans on rounded items: sieve a tile of them, and score the survivors exactly."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from jobrec.topk.arrays import Bits, Floats, Ints, Longs
-from jobrec.topk.codes import ITEM_LIMITS, QUERY_LIMITS, WORDS, choose_scale, round_vector, slack
-from jobrec.topk.exact import SPAN, Search, list_available, offer
-from jobrec.topk.heap import lowest
+from jobrec.topk.arrays import Bits, Floats, Heaps, Ints
+from jobrec.topk.codes import WORDS, head_spans, slack
+from jobrec.topk.exact import Search, list_available, offer
 from jobrec.topk.jit import compiled, hot, inlined
 from jobrec.topk.required import Holders, keep_required, mark_holders, new_holders
-from jobrec.topk.sieve import BLOCK, ITEM_OFFSET, NARROW_SUMS, PANEL, TILE, sieve
+from jobrec.topk.rounding import Items, Queries, room_for_items, round_items, round_queries, some_items
+from jobrec.topk.sieve import BLOCK, PANEL, TILE, sieve_block, sieve_heads, sieve_one
+from jobrec.topk.simd import count_ones
+
+LONE_QUERIES = 2  # a block with no more is sieved query by query
+MIN_QUERIES_FOR_HEADS = 100
+MOST_HEAD_SURVIVORS = 128  # of a block and a tile; scoring more costs what the heads saved
+FIRST_WAIT, LONGEST_WAIT = 12, 64  # tiles until a block tries its heads, at first and after failures
 
 
-class Queries(NamedTuple):
-    """Rounded queries, in blocks."""
+class Scan(NamedTuple):
+    """One thread's share of a search, and its room to work in."""
 
-    codes: Ints  # [block, span, word, query in block]
-    scales: Floats
-    norms: Floats
-    errors: Floats
-    cutoffs: Floats  # each query's k-th score so far
-
-
-class Tile(NamedTuple):
-    """Rounded items, in panels, and the room to sieve them for one block of queries."""
-
-    numbers: Ints
-    codes: Ints  # [panel, word, item in panel]
-    scales: Floats
-    bias: Floats
+    search: Search
+    heaps: Heaps
+    first_query: int
+    queries: Queries
     slacks: Ints
     bits: Bits  # [query in block, item / 64]
     survivors: Ints
     scores: Floats
     holders: Holders
+    waits: Ints  # [block]: tiles left to wait, and the next wait
 
 
 @compiled
-def scan(search: Search, heaps: Longs, first_query: int, end_query: int, first_item: int, end_item: int) -> None:
+def scan(search: Search, heaps: Heaps, first_query: int, end_query: int, first_item: int, end_item: int) -> None:
     """Offer a range of the items to the heaps of a range of the queries. Earlier items must come first."""
-    queries = _round_queries(search.queries[first_query:end_query], heaps[first_query:end_query])
-    words = queries.codes.shape[1] * WORDS
-    room = np.zeros(TILE * words + 16, np.int32)
-    skip = -(np.int64(room.ctypes.data) // 4) % 16  # start on a cache line
-    tile = Tile(
-        np.empty(TILE, np.int32),
-        room[skip : skip + TILE * words].reshape(TILE // PANEL, words, PANEL),
-        np.zeros(TILE, np.float32),
-        np.empty(TILE, np.float32),
-        np.zeros(BLOCK, np.int32),
-        np.zeros((BLOCK, TILE // 64), np.uint64),
-        np.empty(TILE, np.int32),
-        np.empty(TILE, np.float32),
-        new_holders(search.mask, TILE // 64),
-    )
-    size = 128 if queries.cutoffs.min() == -np.inf else TILE  # cutoffs rise fastest at first, and only between tiles
+    work, tile = _begin(search, heaps, first_query, end_query), room_for_items(TILE, search.items.shape[1])
+    size = _first_size(work)
+    by_heads = end_query - first_query >= MIN_QUERIES_FOR_HEADS and head_spans(search.items.shape[1]) > 0
     while first_item < end_item:
         first_item, count = list_available(search.mask.available, first_item, end_item, tile.numbers[:size])
-        norm, error = _round_tile(search.items, search.bias, tile, count)
-        mark_holders(tile.holders, search.mask, tile.numbers[:count])
-        _search_tile(search, heaps, first_query, queries, tile, count, norm, error)
+        round_items(search.items, search.bias, tile, count, by_heads)
+        _search_tile(work, tile, np.int64(0), count, by_heads)
         size = min(TILE, size + 64)
 
 
 @compiled
-def _round_queries(vectors: Floats, heaps: Longs) -> Queries:
-    count, spans = len(vectors), -(-vectors.shape[1] // SPAN)
-    blocks = -(-count // BLOCK)
-    codes = np.zeros((blocks, spans, WORDS + 1, BLOCK), np.int32)
-    scales = np.zeros(blocks * BLOCK, np.float32)
-    norms, errors = np.empty(count, np.float32), np.empty(count, np.float32)
-    cutoffs = np.full(blocks * BLOCK, np.inf, np.float32)  # nothing survives for the padding of the last block
-    words = np.empty(spans * WORDS, np.int32)
-    as_bytes = words.view(np.int8)
-    for query in range(count):
-        scales[query], factor, squares = choose_scale(vectors[query], QUERY_LIMITS)
-        errors[query] = np.sqrt(round_vector(vectors[query], vectors.shape[1], np.float32(factor), 0, words, 1))
-        norms[query] = np.sqrt(squares)
-        cutoffs[query] = lowest(heaps[query])
-        for span in range(spans):
-            low = high = 0
-            for word in range(WORDS):
-                codes[query // BLOCK, span, word, query % BLOCK] = words[span * WORDS + word]
-                byte = span * SPAN + 4 * word
-                low -= ITEM_OFFSET * (as_bytes[byte] + as_bytes[byte + 1])
-                high -= ITEM_OFFSET * (as_bytes[byte + 2] + as_bytes[byte + 3])
-            codes[query // BLOCK, span, WORDS, query % BLOCK] = high << 16 | low & 0xFFFF if NARROW_SUMS else low + high
-    return Queries(codes, scales, norms, errors, cutoffs)
-
-
-@hot
-def _round_tile(items: Floats, bias: Floats, tile: Tile, count: int) -> tuple[float, float]:
-    """Round the tile's first items, and return their largest norm and error."""
-    max_squares, max_error, factors = 0.0, 0.0, tile.scores
-    for panel in range(-(-count // PANEL)):
-        slots = range(panel * PANEL, min(count, (panel + 1) * PANEL))
-        for slot in slots:  # in a loop of its own, the long wait for each factor overlaps with the next
-            item = tile.numbers[slot]
-            tile.scales[slot], factors[slot], squares = choose_scale(items[item], ITEM_LIMITS)
-            tile.bias[slot], max_squares = bias[item], max(max_squares, squares)
-        for slot in slots:
-            vector, words = items[tile.numbers[slot]], tile.codes[panel, 0, slot % PANEL :]
-            max_error = max(max_error, round_vector(vector, len(vector), factors[slot], ITEM_OFFSET, words, PANEL))
-    for unused in range(count, TILE):
-        tile.bias[unused] = -np.inf
-    return np.sqrt(max_squares), np.sqrt(max_error)
-
-
-@hot
-def _search_tile(
-    search: Search, heaps: Longs, first_query: int, queries: Queries, tile: Tile, count: int, norm: float, error: float
+def scan_rounded(
+    items: Items, search: Search, heaps: Heaps, first_query: int, end_query: int, first_word: int, end_word: int
 ) -> None:
-    spans, words = queries.codes.shape[1], -(-count // 64)
-    for block in range(len(queries.codes)):
-        first = block * BLOCK
-        members = range(first, min(first + BLOCK, len(queries.norms)))
-        for query in members:
-            tile.slacks[query - first] = slack(queries.norms[query], queries.errors[query], norm, error, spans)
-        codes, scales, cutoffs = queries.codes[block], queries.scales[first:], queries.cutoffs[first:]
-        for panel in range(words * 64 // PANEL):
-            sieve(codes, scales, tile.slacks, cutoffs, tile.codes, tile.scales, tile.bias, spans, panel, tile.bits)
-        for query in members:
-            bits = tile.bits[query - first, :words]
-            keep_required(tile.holders, search.mask, first_query + query, bits)
-            found = _list_survivors(bits, tile)
-            if found:
-                queries.cutoffs[query] = offer(search, heaps, first_query + query, tile.survivors[:found], tile.scores)
+    """The same for items that were rounded beforehand, of which a word is 64."""
+    work = _begin(search, heaps, first_query, end_query)
+    first, end, size = 64 * first_word, 64 * end_word, _first_size(work)
+    while first < end:
+        # The heads' many survivors would have to come from main memory.
+        _search_tile(work, items, first, min(first + size, end), np.bool_(False))
+        first, size = first + size, min(TILE, size + 64)
+
+
+@compiled
+def _begin(search: Search, heaps: Heaps, first_query: int, end_query: int) -> Scan:
+    queries = round_queries(search.queries[first_query:end_query], heaps[first_query:end_query])
+    waits = np.ones((len(queries.codes), 2), np.int32)
+    waits[:, 0] = FIRST_WAIT
+    slacks, bits = np.zeros(BLOCK, np.int32), np.zeros((BLOCK, TILE // 64), np.uint64)
+    survivors, scores = np.empty(TILE, np.int32), np.empty(TILE, np.float32)
+    holders = new_holders(search.mask, TILE // 64)
+    return Scan(search, heaps, first_query, queries, slacks, bits, survivors, scores, holders, waits)
 
 
 @inlined
-def _list_survivors(bits: Bits, tile: Tile) -> int:
+def _first_size(work: Scan) -> int:
+    """Cutoffs rise fastest at first, and only between tiles."""
+    return 128 if work.queries.cutoffs[0] == -np.inf else TILE
+
+
+@hot
+def _search_tile(work: Scan, items: Items, first_slot: int, end_slot: int, by_heads: bool) -> None:
+    tile = some_items(items, first_slot, end_slot)
+    queries, spans = work.queries, tile.codes.shape[1] // WORDS
+    mark_holders(work.holders, work.search.mask, tile.numbers)
+    for block in range(len(queries.codes)):
+        first, wait = block * BLOCK, work.waits[block]
+        members = range(first, min(first + BLOCK, len(queries.norms)))
+        for query in members:
+            work.slacks[query - first] = slack(queries.norms[query], queries.errors[query], tile.largest, spans)
+        trying, wait[0] = by_heads and not wait[0], max(wait[0] - 1, 0)
+        if _sieve_tile(work, tile, block, trying) > MOST_HEAD_SURVIVORS:
+            wait[0], wait[1] = wait[1], min(2 * wait[1], LONGEST_WAIT)
+            _sieve_tile(work, tile, block, not trying)
+        elif trying:
+            wait[1] = 1
+        for query in members:
+            found = _list_survivors(work.bits[query - first], tile.numbers, work.survivors)
+            if found:
+                survivors = work.survivors[:found]
+                queries.cutoffs[query] = offer(
+                    work.search, work.heaps, work.first_query + query, survivors, work.scores
+                )
+
+
+@hot
+def _sieve_tile(work: Scan, tile: Items, block: int, by_heads: bool) -> int:
+    """Set the bits of a block's survivors. By heads, also count them."""
+    queries, first, words = work.queries, block * BLOCK, -(-len(tile.numbers) // 64)
+    members, panels = min(BLOCK, len(queries.norms) - first), words * 64 // PANEL
+    depth = head_spans(work.search.items.shape[1]) if by_heads else tile.codes.shape[1] // WORDS
+    of_items = tile.codes, tile.codes.shape[1], tile.scales, tile.bias, tile.rests
+    for lone in range(members if members <= LONE_QUERIES and not by_heads else 1):
+        at = first + lone
+        codes, slacks, bits = queries.codes[block, lone:], work.slacks[lone:], work.bits[lone]
+        of_queries = codes, queries.scales[at:], slacks, queries.rests[at:], queries.cutoffs[at:]
+        if by_heads:
+            sieve_heads(*(of_queries + of_items + (depth, panels, bits)))
+        elif members <= LONE_QUERIES:
+            sieve_one(*(of_queries + of_items + (depth, panels, bits)))
+        else:
+            sieve_block(*(of_queries + of_items + (depth, panels, bits)))
     found = 0
-    for position in range(len(bits)):
-        word = bits[position]
+    for member in range(members):
+        keep_required(work.holders, work.search.mask, work.first_query + first + member, work.bits[member, :words])
+        for word in range(words if by_heads else 0):
+            found += count_ones(work.bits[member, word])
+    return found
+
+
+@inlined
+def _list_survivors(bits: Bits, numbers: Ints, survivors: Ints) -> int:
+    found, occupied = 0, np.uint64(0)
+    for position in range(-(-len(numbers) // 64)):  # a branch on each word would often be mispredicted
+        occupied |= np.uint64(bits[position] != 0) << np.uint64(position)
+    while occupied:
+        place = np.int64(trailing_zeros(occupied))  # type: ignore[call-arg]
+        word, occupied = bits[place], occupied & occupied - np.uint64(1)
         while word:
-            bit = np.int64(trailing_zeros(word))  # type: ignore[call-arg]
-            tile.survivors[found] = tile.numbers[64 * position + bit]
+            survivors[found] = numbers[64 * place + np.int64(trailing_zeros(word))]  # type: ignore[call-arg]
             found += 1
             word &= word - np.uint64(1)
     return found

@@ -1,5 +1,7 @@
 """The inner loop: which pairs of a few queries and a panel of items could beat the queries' k-th scores."""
 
+from functools import partial
+
 from llvmlite import ir
 from numba import config, types
 from numba.core.codegen import get_host_cpu_features
@@ -16,6 +18,7 @@ NARROW_SUMS = INSTRUCTIONS == "avx2"
 
 # Six queries by two registers of items are twelve sums, which leaves four of AVX2's registers for operands.
 BLOCK, PANEL = 6, 2 * LANES
+QUERY_WORDS = WORDS + 1  # the last starts a span's sums, and cancels the items' offset
 TILE = 1024  # items that are rounded at a time; their codes stay in the L2 cache
 
 _BYTES, _SHORTS = ir.VectorType(I8, 4 * LANES), ir.VectorType(I16, 2 * LANES)
@@ -46,9 +49,9 @@ def _add_halves(b: Builder, words: ir.Value) -> ir.Value:
     return b.add(*(b.sext(b.pick(shorts, range(half, 2 * LANES, 2)), _INTS) for half in (0, 1)))
 
 
-def _span_products(b: Builder, queries: ir.Value, items: ir.Value) -> list[ir.Value]:
+def _span_products(b: Builder, rows: int, queries: ir.Value, items: ir.Value) -> list[ir.Value]:
     """The dot products over one span, as two registers for each query."""
-    sums = [b.variable(b.splat(b.load(b.at(queries, WORDS * BLOCK + cell // 2)), LANES)) for cell in range(2 * BLOCK)]
+    sums = [b.variable(b.splat(b.load(b.at(queries, WORDS * BLOCK + cell // 2)), LANES)) for cell in range(2 * rows)]
     with b.repeat(I64(WORDS)) as word:
         row, column = b.at(items, b.mul(word.index, I64(PANEL))), b.at(queries, b.mul(word.index, I64(BLOCK)))
         halves = b.read(row, _INTS), b.read(b.at(row, LANES), _INTS)
@@ -58,40 +61,69 @@ def _span_products(b: Builder, queries: ir.Value, items: ir.Value) -> list[ir.Va
     return [_add_halves(b, b.load(cell_sums)) if NARROW_SUMS else b.load(cell_sums) for cell_sums in sums]
 
 
-@vector_code(types.none)
-def sieve(
+def panel_products(b: Builder, rows: int, queries: ir.Value, items: ir.Value, later_spans: ir.Value) -> list[ir.Value]:
+    """The dot products of a block's first rows with a panel, over the first span and so many after it."""
+    totals = [b.variable(each) for each in _span_products(b, rows, queries, items)]
+    with b.repeat(later_spans) as later:
+        span = b.add(later.index, I64(1))
+        parts = b.at(queries, b.mul(span, I64(QUERY_WORDS * BLOCK))), b.at(items, b.mul(span, I64(WORDS * PANEL)))
+        for total, each in zip(totals, _span_products(b, rows, *parts), strict=True):
+            b.store(b.add(b.load(total), each), total)
+    return [b.load(total) for total in totals]
+
+
+def _sieve(
+    rows: int,
+    by_heads: bool,
     b: Builder,
-    query_codes: ir.Value,  # [span, word, query], with one more word a span that cancels the items' offset
+    query_codes: ir.Value,  # [span, QUERY_WORDS, query]
     query_scales: ir.Value,
     slacks: ir.Value,
+    query_rests: ir.Value,
     cutoffs: ir.Value,
-    item_codes: ir.Value,  # [panel, span, word, item]
+    item_codes: ir.Value,  # [panel, word, item]
+    words: ir.Value,
     item_scales: ir.Value,
     bias: ir.Value,
-    spans: ir.Value,
-    panel: ir.Value,
+    item_rests: ir.Value,
+    depth: ir.Value,  # how many spans are multiplied
+    panels: ir.Value,
     survivors: ir.Value,  # [query, item] bits
 ) -> None:
-    """Set a bit for each pair whose upper bound, (product + slack) * scales + bias, is above the query's cutoff."""
+    """Set a bit for each pair whose upper bound, (product + slack) * scales + bias, is above the query's cutoff.
+
+    By heads, the product of the rests' norms stands for the spans that are left out, by Cauchy-Schwarz.
+    """
 
     def of_query(array: ir.Value, query: int) -> ir.Value:
         return b.splat(b.load(b.at(array, query)), LANES)
 
-    totals = [b.variable(of_query(slacks, cell // 2)) for cell in range(2 * BLOCK)]
-    with b.repeat(spans) as span:
-        queries = b.at(query_codes, b.mul(span.index, I64((WORDS + 1) * BLOCK)))
-        items = b.at(item_codes, b.mul(b.add(b.mul(panel, spans), span.index), I64(WORDS * PANEL)))
-        for total, products in zip(totals, _span_products(b, queries, items), strict=True):
-            b.store(b.add(b.load(total), products), total)
-    item_scales, bias = (b.at(array, b.mul(panel, I64(PANEL))) for array in (item_scales, bias))
-    survivors = b.at(b.bitcast(survivors, _BITS.as_pointer()), panel)
-    for query in range(BLOCK):
+    def of_items(array: ir.Value, half: int) -> ir.Value:
+        return b.read(b.at(b.at(array, b.mul(panel.index, I64(PANEL))), half * LANES), _FLOATS)
+
+    def mark(query: int, totals: list[ir.Value]) -> None:
         bits = _BITS(0)
-        for half in range(2):
-            bound = b.sitofp(b.load(totals[2 * query + half]), _FLOATS)
-            bound = b.fmul(bound, b.read(b.at(item_scales, half * LANES), _FLOATS))
-            terms = bound, of_query(query_scales, query), b.read(b.at(bias, half * LANES), _FLOATS)
-            bound = b.llvm(f"fmuladd.v{LANES}f32", _FLOATS, *terms)
+        for half, total in enumerate(totals):
+            bound = b.sitofp(b.add(total, of_query(slacks, query)), _FLOATS)
+            if by_heads:
+                bound = b.multiply_add(of_query(query_rests, query), of_items(item_rests, half), bound)
+            bound = b.fmul(bound, of_items(item_scales, half))
+            bound = b.multiply_add(bound, of_query(query_scales, query), of_items(bias, half))
             above = b.bitcast(b.fcmp_ordered(">", bound, of_query(cutoffs, query)), ir.IntType(LANES))
             bits = b.or_(bits, b.shl(b.zext(above, _BITS), _BITS(half * LANES)))
-        b.store(bits, b.at(survivors, query * TILE // PANEL))
+        b.store(bits, b.at(b.at(b.bitcast(survivors, _BITS.as_pointer()), panel.index), query * TILE // PANEL))
+
+    # One span has a loop of its own, in which the totals never leave their registers.
+    after_first = I64(0), b.sub(depth, I64(1))
+    with b.if_else(b.icmp_signed("==", depth, I64(1))) as branches:
+        for branch, later_spans in zip(branches, after_first, strict=True):
+            with branch, b.repeat(panels) as panel:
+                items = b.at(item_codes, b.mul(b.mul(panel.index, words), I64(PANEL)))
+                totals = panel_products(b, rows, query_codes, items, later_spans)
+                for query in range(rows):
+                    mark(query, totals[2 * query : 2 * query + 2])
+
+
+sieve_one = vector_code(types.none)(partial(_sieve, 1, False))
+sieve_block = vector_code(types.none)(partial(_sieve, BLOCK, False))
+sieve_heads = vector_code(types.none)(partial(_sieve, BLOCK, True))

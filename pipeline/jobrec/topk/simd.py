@@ -26,12 +26,28 @@ class Builder:
     def read(self, address: ir.Value, kind: ir.Type) -> ir.Value:
         return self.load(self.bitcast(address, kind.as_pointer()), align=1)
 
-    def write(self, address: ir.Value, value: ir.Value) -> None:
-        self.store(value, self.bitcast(address, value.type.as_pointer()), align=1)
-
     def pick(self, vector: ir.Value, lanes: Iterable[int]) -> ir.Value:
         lanes = list(lanes)
         return self.shuffle_vector(vector, vector, ir.VectorType(I32, len(lanes))(lanes))
+
+    def write(self, address: ir.Value, value: ir.Value) -> None:
+        self.store(value, self.bitcast(address, value.type.as_pointer()), align=1)
+
+    def transposed(self, vectors: list[ir.Value]) -> list[ir.Value]:
+        """For each lane, a vector of that lane of each of these."""
+        lanes, joined = (
+            vectors[0].type.count,
+            vectors + vectors[:1] * (2 ** (len(vectors) - 1).bit_length() - len(vectors)),
+        )
+        while len(joined) > 1:  # interleave the first half with the second, until one is left
+            size, half = joined[0].type.count, len(joined) // 2
+            order = ir.VectorType(I32, 2 * size)([lane + side * size for lane in range(size) for side in (0, 1)])
+            joined = [
+                self.shuffle_vector(left, right, order)
+                for left, right in zip(joined[:half], joined[half:], strict=True)
+            ]
+        step = joined[0].type.count // lanes
+        return [self.pick(joined[0], range(lane * step, lane * step + len(vectors))) for lane in range(lanes)]
 
     def splat(self, scalar: ir.Value, lanes: int) -> ir.Value:
         return self.pick(self.insert_element(ir.VectorType(scalar.type, 1)(None), scalar, I32(0)), [0] * lanes)
@@ -49,6 +65,9 @@ class Builder:
         """Call one of LLVM's intrinsic functions."""
         kind = ir.FunctionType(result, [argument.type for argument in arguments])
         return self.call(cgutils.get_or_insert_function(self.module, kind, f"llvm.{name}"), arguments)
+
+    def multiply_add(self, left: ir.Value, right: ir.Value, term: ir.Value) -> ir.Value:
+        return self.llvm(f"fmuladd.v{term.type.count}f32", term.type, left, right, term)
 
     def variable(self, value: ir.Value) -> ir.Value:
         return cgutils.alloca_once_value(self.builder, value)
@@ -75,3 +94,8 @@ def vector_code(result: types.Type) -> Callable[[Callable[..., Any]], Callable[.
         return intrinsic(lambda _, *kinds: (result(types.StarArgTuple.from_types(kinds)), generate))
 
     return decorate
+
+
+@vector_code(types.int64)
+def count_ones(b: Builder, word: ir.Value) -> ir.Value:
+    return b.ctpop(word)

@@ -11,12 +11,15 @@ WORK_PER_THREAD = 1 << 20  # multiplications that outlast the start of a thread
 
 
 def count_threads(work: int) -> int:
-    """The threads to use for so many multiplications, within the process's cores and OMP_NUM_THREADS."""
-    if work < 2 * WORK_PER_THREAD:
-        return 1
+    """The threads to use for so many multiplications."""
+    return 1 if work < 2 * WORK_PER_THREAD else min(count_cores(), work // WORK_PER_THREAD)
+
+
+def count_cores() -> int:
+    """The process's cores, or OMP_NUM_THREADS if that is lower."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     asked = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
-    return min(cores, work // WORK_PER_THREAD, int(asked) if asked.isdecimal() and int(asked) else cores)
+    return min(cores, int(asked) if asked.isdecimal() and int(asked) else cores)
 
 
 def split(start: int, end: int, parts: int) -> list[tuple[int, int]]:
