@@ -10,10 +10,24 @@ from numpy.typing import NDArray
 from jobrec.topk import Rows
 from jobrec.topk.arrays import Bools, Floats, Ints, Longs
 
-__all__ = ["Bools", "Bytes", "Floats", "Ints", "Longs", "columns", "load", "mapped", "rows_of", "save", "unit_rows"]
+__all__ = [
+    "Bools",
+    "Bytes",
+    "Floats",
+    "Ints",
+    "Keys",
+    "Longs",
+    "columns",
+    "load",
+    "mapped",
+    "rows_of",
+    "save",
+    "unit_rows",
+]
 
 LARGE_FILE = 512 << 20
 Bytes = NDArray[np.uint8]
+Keys = NDArray[np.uint64]
 Bundle = TypeVar("Bundle", bound=tuple[Any, ...])
 
 

@@ -1,8 +1,7 @@
-"""Works through many users or jobs a batch at a time, on all cores."""
+"""Works through many users, jobs or texts a batch at a time, on all cores."""
 
-import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -10,19 +9,27 @@ import numpy as np
 
 from jobrec.arrays import Ints
 from jobrec.progress import track
+from jobrec.topk.threads import count_cores
 
+Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 MOST_THREADS = 8
+"""Of those that each hold a batch's candidates. The kernel inside them takes every core."""
 
 
-def in_batches(work: Callable[[Ints], Result], numbers: Ints, size: int, label: str) -> Iterator[Result]:
+def side_by_side(work: Callable[[Batch], Result], batches: Iterable[Batch], threads: int = 0) -> Iterator[Result]:
     """The results come in order, and only a few batches are in memory at once."""
-    threads = min(os.cpu_count() or 1, MOST_THREADS)
+    threads = threads or count_cores()
     under_way: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(threads) as pool:
-        for batch in track(np.split(numbers, range(size, len(numbers), size)) if len(numbers) else [], label):
+        for batch in batches:
             under_way.append(pool.submit(work, batch))
             if len(under_way) > threads:
                 yield under_way.popleft().result()
         for future in under_way:
             yield future.result()
+
+
+def in_batches(work: Callable[[Ints], Result], numbers: Ints, size: int, label: str) -> Iterator[Result]:
+    batches = np.split(numbers, range(size, len(numbers), size)) if len(numbers) else []
+    return side_by_side(work, track(batches, label), min(count_cores(), MOST_THREADS))

@@ -11,6 +11,7 @@ from jobrec.arrays import load
 from jobrec.errors import JobrecError, UnavailableError
 from jobrec.history.folds import show_fold
 from jobrec.sbert import transformer
+from jobrec.sbert.encoding import encode
 from jobrec.sbert.head import fit_head
 from jobrec.sbert.pairs import Batch, read_pairs
 from jobrec.sbert.siamese import auc, siamese_loss
@@ -167,6 +168,6 @@ def test_the_default_encoder_matches_japanese_with_english_and_then_needs_no_hub
     transformer.load_base(name, 128)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     model = transformer.load_base(name, 128)
-    english = transformer.encode(model, ["Hospital nurse", "Truck driver", "Software engineer"])
-    japanese = transformer.encode(model, ["病院の看護師", "トラック運転手", "ソフトウェアエンジニア"])
+    english = encode(model, ["Hospital nurse", "Truck driver", "Software engineer"])
+    japanese = encode(model, ["病院の看護師", "トラック運転手", "ソフトウェアエンジニア"])
     assert model.similarity(english, japanese).argmax(dim=1).tolist() == [0, 1, 2]

@@ -1,6 +1,5 @@
 """Extracts a board into a temporary folder, and tells what was found."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,6 +16,7 @@ from jobrec.errors import JobrecError
 from jobrec.layout import Output
 from jobrec.night import Facts, Night
 from jobrec.settings import Settings
+from jobrec.topk.threads import count_cores
 
 
 def check_board(
@@ -126,7 +126,7 @@ def _estimate(facts: Facts, settings: Settings) -> Iterator[str]:
         texts=facts["jobs_with_text"] if "sbert" in settings.signals else 0,
         users=min(facts["users"], settings.max_users),
     )
-    cores = os.cpu_count() or 1
+    cores = count_cores()
     minutes = max(1, cost.core_seconds / cores / 60)
     time = f"{minutes:,.0f} min" if minutes < 120 else f"{minutes / 60:,.0f} hours"
     yield (

@@ -23,13 +23,14 @@ def untuned_sbert(night: Night) -> Sbert:
         new = np.setdiff1d(keys[has_text], stored.open().keys)
         if len(new):
             from jobrec.sbert import transformer
+            from jobrec.sbert.encoding import encode
 
             log.info("Encoding %s texts with the untuned model", f"{len(new):,}")
             model = transformer.load_base(encoder_source(night), settings.max_tokens)
             for part in np.split(new, range(settings.shard_texts, len(new), settings.shard_texts)):
                 database.view("wanted", pa.table({"text_key": part}))
                 texts = database.query("index/texts").to_arrow_table()["text"].to_pylist()
-                stored.add(part, transformer.encode(model, texts))
+                stored.add(part, encode(model, texts))
         vectors = stored.open()
         width = vectors.read(vectors.keys[:1]).shape[1]
         unchanged = Head(np.eye(width, dtype=np.float32), np.zeros(width, np.float32))

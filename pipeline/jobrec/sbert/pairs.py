@@ -4,13 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from jobrec.arrays import Bools, Longs, columns
+from jobrec.arrays import Bools, Keys, Longs, columns
 from jobrec.database import Database
-
-Keys = NDArray[np.uint64]
 
 MOST_PAIRS = 200_000
 SAMPLE_SIZE = 20_000

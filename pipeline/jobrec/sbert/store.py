@@ -12,10 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jobrec import durable
-from jobrec.arrays import Floats
+from jobrec.arrays import Floats, Keys
 from jobrec.layout import Output
 
-Keys = NDArray[np.uint64]
 IN_USE_FILE = "transformer.txt"
 # The newest pinned transformers stay, so that a rerun of a recent date has the input that it had.
 KEPT = {"nightly": 1, "pinned": 2}

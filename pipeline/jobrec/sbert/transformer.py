@@ -1,4 +1,4 @@
-"""Loads, tunes and runs the transformer."""
+"""Loads, tunes and saves the transformer."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,6 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.base.modules import Dense, Normalize
 from sentence_transformers.util import batch_to_device
 
-from jobrec.arrays import Floats
 from jobrec.device import training_device
 from jobrec.errors import JobrecError, UnavailableError
 from jobrec.progress import track
@@ -20,7 +19,6 @@ from jobrec.sbert.siamese import siamese_loss
 from jobrec.settings.models import SbertSettings
 
 NEGATIVE_WEIGHT = 4.0
-TEXTS_AT_ONCE = 32
 
 transformers.logging.disable_progress_bar()
 logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
@@ -76,19 +74,6 @@ def _embed(model: SentenceTransformer, texts: Sequence[str]) -> torch.Tensor:
         if len(part)
     ]
     return torch.cat(parts)[torch.from_numpy(np.argsort(order))]
-
-
-def encode(model: SentenceTransformer, texts: Sequence[str]) -> Floats:
-    """The transformer's own output, before the head."""
-    chunks = range(0, len(texts), 32 * TEXTS_AT_ONCE)
-    parts = [
-        model.encode(list(texts[start : start + chunks.step]), batch_size=TEXTS_AT_ONCE, show_progress_bar=False)
-        for start in track(chunks, "encoding")
-    ]
-    vectors = np.concatenate(parts)
-    if not np.isfinite(vectors).all():
-        raise JobrecError("The encoder gave vectors that are not numbers. Check the setting `encoder`.")
-    return vectors
 
 
 def save_with_head(model: SentenceTransformer, dimensions: int, folder: Path) -> None:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from jobrec import durable
-from jobrec.arrays import columns
+from jobrec.arrays import Keys, columns
 from jobrec.database import Database
 from jobrec.history.folds import Fold, planned_folds, show_fold
 from jobrec.history.tables import build_session_pairs
@@ -19,7 +19,7 @@ from jobrec.night import Facts, Night
 from jobrec.progress import log
 from jobrec.sbert.pairs import Pairs, read_pairs
 from jobrec.sbert.period import period_start, sealed_at
-from jobrec.sbert.store import Keys, Stored, claim
+from jobrec.sbert.store import Stored, claim
 
 PAIRS_PER_STEP, DRAWN_PER_STEP = 32, 4
 
@@ -75,6 +75,7 @@ def _texts(database: Database, keys: Keys) -> pa.Table:
 
 def _tune(night: Night, database: Database, pairs: Pairs, stored: Stored) -> None:
     from jobrec.sbert import transformer
+    from jobrec.sbert.encoding import encode
     from jobrec.sbert.siamese import auc
 
     settings = night.settings.sbert
@@ -86,7 +87,7 @@ def _tune(night: Night, database: Database, pairs: Pairs, stored: Stored) -> Non
 
     facts: Facts = {"tuning_pairs": sum(len(batch.left) for batch in batches), "auc_base": None}
     if test:
-        left, right = (transformer.encode(model, [texts[text] for text in side]) for side in (test.left, test.right))
+        left, right = (encode(model, [texts[text] for text in side]) for side in (test.left, test.right))
         facts["auc_base"] = auc(left, right, test.apart)
     if batches:
         facts["losses"] = transformer.tune(model, batches, texts, settings)
