@@ -7,6 +7,7 @@ from pathlib import Path
 
 import torch
 from sentence_transformers import SentenceTransformer
+from sentence_transformers.sentence_transformer.modules import StaticEmbedding
 from transformers import BertConfig, BertModel, BertTokenizer
 
 from jobrec.demo import words
@@ -40,4 +41,13 @@ def build_tiny_encoder(folder: Path, seed: int = 0) -> Path:
         BertTokenizer(vocab=tokens, strip_accents=False, model_max_length=128).save_pretrained(plain_bert)
         # A folder without modules.json gets mean pooling.
         SentenceTransformer(plain_bert, device="cpu").save(str(folder), create_model_card=False)
+    return folder
+
+
+def build_word_encoder(folder: Path, width: int = 384) -> Path:
+    """The mean of random word vectors. It costs next to nothing, yet its output is as wide as the default encoder's."""
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        table = StaticEmbedding(BertTokenizer(vocab=vocabulary(), strip_accents=False), embedding_dim=width)
+    SentenceTransformer(modules=[table], device="cpu").save(str(folder), create_model_card=False)
     return folder

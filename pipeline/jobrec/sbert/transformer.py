@@ -8,7 +8,7 @@ import numpy as np
 import torch
 import transformers
 from sentence_transformers import SentenceTransformer
-from sentence_transformers.base.modules import Dense, Normalize
+from sentence_transformers.base.modules import Dense, Normalize, Transformer
 from sentence_transformers.util import batch_to_device
 
 from jobrec.device import training_device
@@ -39,7 +39,8 @@ def load_base(encoder: str, max_tokens: int) -> SentenceTransformer:
                 f"The encoder {encoder} is not on this machine, and the model hub did not supply it ({error}). "
                 "Check its name, or copy the model here and point the setting `encoder` to its folder."
             ) from None
-    model.max_seq_length = min(max_tokens, model.max_seq_length or max_tokens)
+    if isinstance(model[0], Transformer):  # A static model has no window.
+        model.max_seq_length = min(max_tokens, model.max_seq_length or max_tokens)
     return model
 
 
