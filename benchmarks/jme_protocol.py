@@ -122,11 +122,10 @@ def _showing(night: Night, events: pd.DataFrame, graph: bool) -> Iterator[tuple[
 
 def jme(night: Night, recipe: str, graph: bool = True) -> Callable[[Split, int], Floats]:
     def test_scores(split: Split, seed: int) -> Floats:
-        with _showing(night, split.training, graph) as (database, history):
-            model, _ = fit_jme(
-                database, history, night.settings.jme.model_copy(update={"recipe": recipe, "seed": seed})
-            )
-        scores = model.scores(history.everyone.take(split.test.users), split.test.candidates)
+        settings = night.settings.jme.model_copy(update={"recipe": recipe, "seed": seed})
+        with _showing(night, split.training, graph) as (database, history), TemporaryDirectory() as folder:
+            model, _ = fit_jme(database, history, settings, Path(folder) / "jme")
+            scores = model.scores(history.everyone.take(split.test.users), split.test.candidates)
         return np.where(scores == 0, -np.inf, scores)  # A job that the model could not place comes last.
 
     return test_scores

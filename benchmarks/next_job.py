@@ -21,6 +21,7 @@ from jobrec.history.seekers import Seekers
 from jobrec.night import Night
 from jobrec.signals import Signal
 from jobrec.signals.sbert import Sbert
+from jobrec.signals.words import read_words
 
 K = 10
 # Dimensions and epochs. The best on the answers themselves is shown, which flatters Item2vec.
@@ -44,7 +45,7 @@ def compare(night: Night, answers: pa.Table) -> tuple[dict[str, Score], dict[str
     with night.database("index", "preference_graph") as database:
         show_fold(database, night.cutoff)
         history = read_history(database)
-        ranker = fit_ranker(database, history, open_signals(night, "tune_head"), night.settings)
+        ranker = fit_ranker(history, open_signals(night, "tune_head"), read_words(database), night.settings)
     contest = Contest(night, ranker, history.everyone, Names.read(night.folder("index")).job_ids)
     user_ids, seekers = contest.users(answers["user_id"])
     known = np.flatnonzero(np.diff(seekers.touches.starts))

@@ -82,7 +82,7 @@ def main(arguments: list[str] | None = None) -> None:
     rows = ([name, *(figure(board[name], 4) if name in board else "" for board in qualities)] for name in methods)
     print_table(f"nDCG@{K}, over the users of all run dates", ["Method", *names], rows)
     rows = (
-        [stage, *("{:.1f} s, {:,.0f} MiB".format(*cost(board[-1], stage)) for board in nights)]
+        [stage, *("{:.1f} s, {:.1f} GiB".format(*cost(board[-1], stage)) for board in nights)]
         for stage in MEASURED_STAGES
     )
     print_table("Time and peak memory on the last run date", ["Stage", *names], rows)

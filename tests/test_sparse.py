@@ -33,7 +33,8 @@ def test_products_match_dense_algebra(seed):
     assert np.array_equal(row_products(left, right.transposed(), wanted), product[excluded])
     assert np.array_equal(dense_of(left.capped_product(right, columns)), product)
     assert np.array_equal(dense_of(left.plus(left, 2)), 3 * a)
-    assert np.array_equal(dense_of(right.transposed().only_rows(available)), b.T * available[:, None])
+    assert np.array_equal(dense_of(right.transposed().take(np.flatnonzero(available))), b.T[available])
+    assert np.array_equal(dense_of(Sparse.stacked([left, left])), np.vstack([a, a]))
     assert np.array_equal(dense_of(left.strongest(2)).sum(axis=1), np.sort(a, axis=1)[:, -2:].sum(axis=1))
 
 

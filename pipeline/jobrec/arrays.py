@@ -1,5 +1,6 @@
 """Array types, and storage of named tuples of arrays as files that are mapped rather than read."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
 
@@ -10,21 +11,9 @@ from numpy.typing import NDArray
 from jobrec.topk import Rows
 from jobrec.topk.arrays import Bools, Floats, Ints, Longs
 
-__all__ = [
-    "Bools",
-    "Bytes",
-    "Floats",
-    "Ints",
-    "Keys",
-    "Longs",
-    "columns",
-    "load",
-    "mapped",
-    "rows_of",
-    "save",
-    "unit_rows",
-]
+__all__ = ["Bools", "Floats", "Ints", "Longs"]  # of the kernel, passed on
 
+ROWS_AT_ONCE = 50_000
 LARGE_FILE = 512 << 20
 Bytes = NDArray[np.uint8]
 Keys = NDArray[np.uint64]
@@ -38,6 +27,14 @@ def save(bundle: Any, folder: Path) -> None:
             save(part, folder / name)
         else:
             np.save(folder / f"{name}.npy", part)
+
+
+def save_rows(file: Path, shape: tuple[int, int], parts: Iterable[Floats]) -> None:
+    """Write a matrix that need not fit in memory."""
+    with file.open("wb") as stream:
+        np.lib.format.write_array_header_1_0(stream, {"descr": "<f4", "fortran_order": False, "shape": shape})
+        for part in parts:
+            stream.write(np.ascontiguousarray(part, "<f4").data)
 
 
 def mapped(file: Path) -> NDArray[Any]:
@@ -65,6 +62,7 @@ def rows_of(relation: Any, size: int) -> Rows:
     return Rows.of(owners, values, size)
 
 
-def unit_rows(vectors: Floats) -> Floats:
+def unit_rows(vectors: Floats, out: Floats | None = None) -> Floats:
     """Scale each row to length one. A row of zeros stays."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-12))
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return np.divide(vectors, np.maximum(lengths, np.float32(1e-12))[:, None], out=out)

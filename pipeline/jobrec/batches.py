@@ -8,7 +8,6 @@ from typing import TypeVar
 import numpy as np
 
 from jobrec.arrays import Ints
-from jobrec.progress import track
 from jobrec.topk.threads import count_cores
 
 Batch = TypeVar("Batch")
@@ -17,9 +16,11 @@ MOST_THREADS = 8
 """Of those that each hold a batch's candidates. The kernel inside them takes every core."""
 
 
-def side_by_side(work: Callable[[Batch], Result], batches: Iterable[Batch], threads: int = 0) -> Iterator[Result]:
+def side_by_side(
+    work: Callable[[Batch], Result], batches: Iterable[Batch], most_threads: int = 1024
+) -> Iterator[Result]:
     """The results come in order, and only a few batches are in memory at once."""
-    threads = threads or count_cores()
+    threads = min(count_cores(), most_threads)
     under_way: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for batch in batches:
@@ -30,6 +31,5 @@ def side_by_side(work: Callable[[Batch], Result], batches: Iterable[Batch], thre
             yield future.result()
 
 
-def in_batches(work: Callable[[Ints], Result], numbers: Ints, size: int, label: str) -> Iterator[Result]:
-    batches = np.split(numbers, range(size, len(numbers), size)) if len(numbers) else []
-    return side_by_side(work, track(batches, label), min(count_cores(), MOST_THREADS))
+def batches_of(numbers: Ints, size: int) -> list[Ints]:
+    return np.split(numbers, range(size, len(numbers), size)) if len(numbers) else []

@@ -11,6 +11,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from jobrec import durable
+from jobrec.allocation import keep_freed_memory
 from jobrec.errors import JobrecError
 from jobrec.layout import Output
 from jobrec.night import FACTS_FILE, Facts, Night
@@ -129,6 +130,7 @@ def _finish(night: Night) -> None:
 def write_stage(night: Night, name: str, shard: int | None = None) -> Facts:
     """The stage alone, with no record for `status` and no report."""
     started = time.monotonic()
+    keep_freed_memory()
     folder = night.folder(name, shard)
     # Its facts go first: without them, a folder that a crash left half removed is no result.
     (folder / FACTS_FILE).unlink(missing_ok=True)

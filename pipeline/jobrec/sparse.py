@@ -1,5 +1,6 @@
 """Products of sparse matrices that keep only what is asked for: the best entries, or given ones."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from jobrec import ragged
-from jobrec.arrays import Bools, Floats, Ints, Longs
+from jobrec.arrays import Floats, Ints, Longs
 from jobrec.topk import Mask, Rows, Top, allows, compiled, drain, lowest, new_heap, push
 
 
@@ -38,11 +39,14 @@ class Sparse(NamedTuple):
     def of_rows(rows: Rows, width: int) -> "Sparse":
         return Sparse.in_rows(rows.starts, rows.values, np.ones(len(rows.values), np.float32), width)
 
-    def only_rows(self, kept: Bools) -> "Sparse":
-        """The same matrix with the other rows emptied."""
-        lengths = np.diff(self.starts)
-        at = np.repeat(kept, lengths)
-        return Sparse(np.concatenate([[0], np.cumsum(lengths * kept)]), self.columns[at], self.weights[at], self.size)
+    @staticmethod
+    def stacked(parts: Sequence["Sparse"]) -> "Sparse":
+        starts = np.cumsum(np.concatenate([[0], *(np.diff(part.starts) for part in parts)]))
+        columns, weights = (
+            np.concatenate([part.columns for part in parts]),
+            np.concatenate([part.weights for part in parts]),
+        )
+        return Sparse.in_rows(starts, columns, weights, parts[0].size[1])
 
     def plus(self, other: "Sparse", factor: float) -> "Sparse":
         return Sparse.of(
@@ -57,8 +61,9 @@ class Sparse(NamedTuple):
         return Sparse.in_rows(*_capped_product(self, right, k, mask), right.size[1])
 
     def take(self, rows: Ints) -> "Sparse":
-        starts, at = ragged.select(self.starts, rows, self.size[1])
-        return Sparse.in_rows(starts, self.columns[at], self.weights[at], self.size[1])
+        columns = Rows(self.starts, self.columns).take(rows)
+        weights = Rows(self.starts, self.weights.view(np.int32)).take(rows).values.view(np.float32)
+        return Sparse.in_rows(*columns, weights, self.size[1])
 
     def transposed(self) -> "Sparse":
         return Sparse.of(self.columns, ragged.owners(self.starts), self.weights, (self.size[1], self.size[0]))
@@ -75,8 +80,10 @@ class Sparse(NamedTuple):
         _keep_strongest(self, kept)
         return kept
 
-    def dense_product(self, vectors: Floats) -> Floats:
-        return _dense_product(self, vectors)
+    def dense_product(self, vectors: Floats, out: Floats | None = None) -> Floats:
+        product = np.empty((self.size[0], vectors.shape[1]), np.float32) if out is None else out
+        _dense_product(self, vectors, product)
+        return product
 
 
 @compiled
@@ -91,14 +98,13 @@ def _keep_strongest(matrix: Sparse, kept: Sparse) -> None:
 
 
 @compiled
-def _dense_product(matrix: Sparse, vectors: Floats) -> Floats:
-    product = np.zeros((matrix.size[0], vectors.shape[1]), np.float32)
+def _dense_product(matrix: Sparse, vectors: Floats, product: Floats) -> None:
     for row in range(len(product)):
+        product[row].fill(0)
         for at in range(matrix.starts[row], matrix.starts[row + 1]):
             weight, vector, total = matrix.weights[at], vectors[matrix.columns[at]], product[row]
             for dimension in range(len(total)):
                 total[dimension] += weight * vector[dimension]
-    return product
 
 
 @compiled

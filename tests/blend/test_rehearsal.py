@@ -3,6 +3,7 @@ import pytest
 
 from jobrec.blend.rehearsal import fit_fold
 from jobrec.history.folds import planned_folds
+from jobrec.signals.words import read_words
 from tests.planted import build_night, ids, lists, planted_board, share_in_taste, table, taste_of
 
 
@@ -13,7 +14,7 @@ def arrays_of(bundle):
 def fitted_arrays(night, fold, folder):
     folder.mkdir()
     with night.database("index") as database:
-        ranker, everyone = fit_fold(night, database, fold, folder)
+        ranker, everyone = fit_fold(night, database, fold, read_words(database), folder)
         assert len(ranker.signals) == 5
         return arrays_of((*ranker.signals.values(), ranker.traits, everyone))
 

@@ -12,7 +12,8 @@ from jobrec.history.reading import read_history
 from jobrec.jme.fitting import latest_touches, make_sampler
 from jobrec.jme.losses import ranking_loss, soft_ranking_loss
 from jobrec.jme.recipes import RECIPES
-from jobrec.jme.table import Table, joint_loss
+from jobrec.jme.table import Step, Table, joint_loss, product
+from jobrec.topk import Rows
 from tests.planted import ago, build_night, event
 
 DIMENSIONS = 3
@@ -75,7 +76,7 @@ def test_the_joint_loss_and_its_gradient_are_the_papers(night):
     start = np.random.default_rng(1).normal(size=(graph.rows, DIMENSIONS))
     table = torch.tensor(start, requires_grad=True)
 
-    loss = joint_loss(table, batch, RECIPES["paper"])
+    loss = joint_loss(product(Step.of(batch).lookups, table), batch, RECIPES["paper"])
     loss.backward()
 
     assert loss.item() == pytest.approx(papers_loss(start, graph, observed, batch))
@@ -110,7 +111,8 @@ def test_an_entity_without_events_has_no_row_and_stands_at_the_mean_of_tail_minu
     [[_, relation, tail]] = graph.triples[graph.triples[:, 0] == graph.behaviour_rows[job_in_the_same_town] + 1]
 
     assert graph.behaviour_rows[unseen_job] == -1
-    np.testing.assert_allclose(graph.sums.dense_product(table)[unseen_job], table[tail] - table[relation], atol=1e-6)
+    means = graph.means(Rows.of([0], [0], 1), np.zeros(3, np.int32), of_jobs=True)
+    np.testing.assert_allclose(means.dense_product(table)[0], table[tail] - table[relation], atol=1e-6)
 
 
 def test_the_softened_hinge_matches_its_formula_and_tends_to_the_hinge_on_the_hardest_negative():
@@ -134,9 +136,11 @@ def test_a_sparse_step_moves_the_rows_as_the_dense_gradient_says(night, recipe):
     graph, _, batch = draw(night, recipe)
     table = Table(graph.rows + 3, DIMENSIONS, RECIPES[recipe], seed=0)
     before = table.vectors.clone().requires_grad_()
-    [gradient] = torch.autograd.grad(joint_loss(before, batch, RECIPES[recipe]), before)
+    [gradient] = torch.autograd.grad(
+        joint_loss(product(Step.of(batch).lookups, before), batch, RECIPES[recipe]), before
+    )
 
-    table.step(batch)
+    table.take(Step.of(batch))
 
     expected = before - RECIPES[recipe].learning_rate * gradient / (gradient.norm(dim=1, keepdim=True) + 1e-9)
     moved = gradient.norm(dim=1) > 1e-4
@@ -149,4 +153,4 @@ def test_a_loss_that_is_not_a_number_stops_training(night):
     table = Table(graph.rows, DIMENSIONS, RECIPES["jobrec"], seed=0)
     table.vectors[0] = math.nan
     with pytest.raises(JobrecError, match="not a number"):
-        table.step(batch)
+        table.take(Step.of(batch))

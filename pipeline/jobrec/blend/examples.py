@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from jobrec import ragged
 from jobrec.arrays import Bools, Floats, Ints, Longs
+from jobrec.sparse import Sparse
 
 NDCG_AT = 10
 
@@ -44,8 +45,9 @@ class Examples(NamedTuple):
 
     def ndcg(self, scores: Floats) -> NDArray[np.float64]:
         """Of each query, were its candidates listed by these scores. One that scores minus infinity is not listed."""
-        queries, places = ragged.owners(self.starts), ragged.places(self.starts)
-        hits = (self.labels & (scores > -np.inf))[np.lexsort((-scores, queries))] & (places < NDCG_AT)
-        discounts = 1 / np.log2(np.arange(NDCG_AT) + 2)
+        starts, discounts = self.starts, 1 / np.log2(np.arange(NDCG_AT) + 2)
+        best = Sparse.in_rows(starts, ragged.places(starts).astype(np.int32), scores, 0).strongest(NDCG_AT)
+        queries, places = ragged.owners(best.starts), ragged.places(best.starts)
+        hits = (best.columns >= 0) & self.labels[starts[queries] + best.columns]
         gains = np.bincount(queries[hits], discounts[places[hits]], len(self.users))
         return gains / discounts.cumsum()[np.minimum(self.wanted, NDCG_AT) - 1]

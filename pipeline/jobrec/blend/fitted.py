@@ -8,7 +8,6 @@ from jobrec.arrays import load, save
 from jobrec.blend.model import Blend
 from jobrec.blend.ranker import Ranker
 from jobrec.blend.traits import Traits, fit_traits
-from jobrec.database import Database
 from jobrec.history.reading import History
 from jobrec.history.seekers import Seekers
 from jobrec.night import Night
@@ -18,7 +17,7 @@ from jobrec.signals.covisits import Covisits, fit_covisits
 from jobrec.signals.jme import Jme
 from jobrec.signals.sbert import Sbert
 from jobrec.signals.trend import Trend, fit_trend
-from jobrec.signals.words import Words, fit_words
+from jobrec.signals.words import Words, read_words
 
 # Each signal's type, and the stage that leaves it in a folder of its name.
 SIGNALS: dict[str, tuple[Any, str]] = {
@@ -30,13 +29,22 @@ SIGNALS: dict[str, tuple[Any, str]] = {
 }
 
 
-def fit_ranker(database: Database, history: History, models: dict[str, Signal], settings: Settings) -> Ranker:
+def store_words(night: Night, folder: Path) -> Words | None:
+    """Read once for the night and all of its rehearsals, and mapped."""
+    if "words" not in night.settings.signals:
+        return None
+    with night.database("index") as database:
+        save(read_words(database), folder)
+    return load(Words, folder)
+
+
+def fit_ranker(history: History, models: dict[str, Signal], words: Words | None, settings: Settings) -> Ranker:
     """Join the trained models by the quick signals, under fixed weights."""
     signals, trend = dict(models), fit_trend(history)
     if "covisits" in settings.signals:
         signals["covisits"] = fit_covisits(history)
-    if "words" in settings.signals:
-        signals["words"] = fit_words(database, history.everyone.mask.available)
+    if words:
+        signals["words"] = words.among(history.everyone.mask.available)
     if "trend" in settings.signals:
         signals["trend"] = trend
     return Ranker(signals, trend, fit_traits(history, "covisits" in signals), Blend.fixed(signals))

@@ -4,6 +4,7 @@ from typing import Any
 
 import lightgbm
 import numpy as np
+from numpy.typing import NDArray
 
 from jobrec.arrays import Floats
 from jobrec.blend.examples import Examples
@@ -42,7 +43,7 @@ def learn_blend(rehearsed: Rehearsed, fixed: Blend) -> tuple[Blend, Facts]:
     training = everyone.where(~is_held_out(everyone.users))
     features = dict(zip(names, held_out.rows.T, strict=True))
     signals = [name.removesuffix(".of_best") for name in names if name.endswith(".of_best")]
-    blend = measured = fixed
+    blend, ndcg = fixed, None
     weights: Any = fixed.rank_weights
     if len(training.users) >= LEAST_USERS and held_out.labels.any() and len(signals) > 1:
         rows = _dataset(training)
@@ -56,13 +57,13 @@ def learn_blend(rehearsed: Rehearsed, fixed: Blend) -> tuple[Blend, Facts]:
         final = lightgbm.train(PARAMETERS, _dataset(everyone), max(trial.best_iteration, LEAST_TREES))
         forests = [Forest.of(booster.dump_model()["tree_info"], names) for booster in (trial, final)]
         measured = Blend(forests[0], np.array(names), fixed.rank_weights * TIE_BREAK, fixed.smooth_weight)
-        measured = _smoothest(measured, held_out, features)
+        measured, ndcg = _smoothest(measured, held_out, features)
         blend = measured._replace(forest=forests[1])
         weights = np.bincount([group_of(name) for name in names], final.feature_importance("gain"), len(GROUPS))
     facts: Facts = {"trees": len(blend.forest.values), "weights": _shares(weights)}
     facts["smooth_weight"] = blend.smooth_weight.item()
     if len(held_out.users) > 1:
-        ndcg = held_out.ndcg(measured.scores(features))
+        ndcg = held_out.ndcg(fixed.scores(features)) if ndcg is None else ndcg
         facts["ndcg"] = round(float(ndcg.mean()), 4)
         facts["ndcg_error"] = round(float(ndcg.std(ddof=1) / len(ndcg) ** 0.5), 4)
         facts["signal_ndcg"] = {
@@ -71,12 +72,14 @@ def learn_blend(rehearsed: Rehearsed, fixed: Blend) -> tuple[Blend, Facts]:
     return blend, facts
 
 
-def _smoothest(blend: Blend, held_out: Examples, features: dict[str, Floats]) -> Blend:
+def _smoothest(blend: Blend, held_out: Examples, features: dict[str, Floats]) -> tuple[Blend, NDArray[np.float64]]:
     """The most weight on the smooth score that is within one standard error of the best for the held-out users."""
     blends = [blend._replace(smooth_weight=np.array([weight], np.float32)) for weight in SMOOTH_WEIGHTS]
-    ndcg = np.array([held_out.ndcg(each.scores(features)) for each in blends])
+    by_trees = blend.forest.scores(held_out.rows)
+    ndcg = np.array([held_out.ndcg(by_trees + each.linear_scores(features)) for each in blends])
     losses = ndcg[ndcg.mean(axis=1).argmax()] - ndcg
-    return blends[np.flatnonzero(losses.mean(axis=1) <= losses.std(axis=1) / losses.shape[1] ** 0.5)[-1]]
+    chosen = np.flatnonzero(losses.mean(axis=1) <= losses.std(axis=1) / losses.shape[1] ** 0.5)[-1]
+    return blends[chosen], ndcg[chosen]
 
 
 def _dataset(examples: Examples, **options: Any) -> lightgbm.Dataset:

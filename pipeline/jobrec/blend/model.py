@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jobrec.arrays import Floats
-from jobrec.blend.forest import GROUPS, Forest, group_of
+from jobrec.blend.forest import GROUPS, ROWS_AT_ONCE, Forest, group_of
+from jobrec.topk import compiled
 
 FIXED_WEIGHTS = {"jme": 1.0, "sbert": 1.0, "covisits": 1.0, "words": 1.0, "trend": 0.7}
 # Trend fills a list up even where it is not among the signals.
@@ -33,7 +34,10 @@ class Blend(NamedTuple):
         return Blend(Forest.of([], []), np.array([], np.str_), rank_weights, np.zeros(1, np.float32))
 
     def scores(self, features: Mapping[str, Floats]) -> Floats:
-        return self.forest.scores(self._rows(features)) + sum(term for _, term in self._linear_terms(features))
+        return self.forest.scores(self._rows(features)) + self.linear_scores(features)
+
+    def linear_scores(self, features: Mapping[str, Floats]) -> Floats:
+        return np.asarray(sum(term for _, term in self._linear_terms(features)))
 
     def credit(self, features: Mapping[str, Floats]) -> Floats:
         credit = self.forest.credit(self._rows(features))
@@ -54,4 +58,17 @@ class Blend(NamedTuple):
 
 
 def feature_rows(features: Mapping[str, Floats], names: Collection[str]) -> Floats:
-    return np.ascontiguousarray(np.stack([features[name] for name in names], dtype=np.float32).T)
+    return _transposed(np.stack([features[name] for name in names], dtype=np.float32))
+
+
+@compiled
+def _transposed(columns: Floats) -> Floats:
+    """In pieces that stay in the cache, which numpy's own copy does not do."""
+    rows = np.empty(columns.shape[::-1], np.float32)
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        piece = rows[start : start + ROWS_AT_ONCE]
+        for feature in range(len(columns)):
+            values = columns[feature, start:]
+            for row in range(len(piece)):
+                piece[row, feature] = values[row]
+    return rows

@@ -1,27 +1,33 @@
 """From seekers to their final lists."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from jobrec import ragged
 from jobrec.arrays import Floats, Ints, Longs
+from jobrec.batches import MOST_THREADS, batches_of, side_by_side
 from jobrec.blend.candidates import Candidates, describe
 from jobrec.blend.model import Blend
 from jobrec.blend.ordering import order_lists
 from jobrec.blend.reasons import Reasons, explain
 from jobrec.blend.traits import Traits
 from jobrec.history.seekers import Seekers
+from jobrec.progress import track
 from jobrec.settings.models import RuleSettings
 from jobrec.signals import Signal
+from jobrec.signals.jme import Jme
 from jobrec.signals.likeness import Comparison
+from jobrec.signals.sbert import Sbert
 from jobrec.signals.trend import Trend
 from jobrec.topk import Rows, Top
 
 LEAST_DEPTH = 100
 USERS_AT_ONCE = 512
+USERS_PER_PASS = 16 * USERS_AT_ONCE
+Result = TypeVar("Result")
 
 
 class Lists(NamedTuple):
@@ -40,12 +46,30 @@ class Ranker:
     traits: Traits
     blend: Blend
 
-    def tops(self, seekers: Seekers, k: int) -> dict[str, Top]:
-        signals = {**self.signals, "trend": self.trend}
-        return {name: signal.top(seekers, max(k, LEAST_DEPTH)) for name, signal in signals.items()}
+    def tops(self, seekers: Seekers, k: int, found: Mapping[str, Top] | None = None) -> dict[str, Top]:
+        signals, found = {**self.signals, "trend": self.trend}, found or {}
+        return {name: found.get(name) or signal.top(seekers, max(k, LEAST_DEPTH)) for name, signal in signals.items()}
 
-    def candidates(self, seekers: Seekers, k: int) -> Candidates:
-        return describe(seekers, self.tops(seekers, k), self.signals, self.traits)
+    def candidates(self, seekers: Seekers, k: int, found: Mapping[str, Top] | None = None) -> Candidates:
+        return describe(seekers, self.tops(seekers, k, found), self.signals, self.traits)
+
+    def in_batches(
+        self, work: Callable[[Ints, Seekers, Candidates], Result], seekers: Seekers, k: int, label: str
+    ) -> Iterator[Result]:
+        """Hand `work` each batch's places, seekers and candidates. One pass over the vectors serves many batches."""
+        dense = {name: signal for name, signal in self.signals.items() if isinstance(signal, Jme | Sbert)}
+
+        def searched() -> Iterator[tuple[Ints, dict[str, Top]]]:
+            for places in track(batches_of(np.arange(len(seekers.users), dtype=np.int32), USERS_PER_PASS), label):
+                tops = {name: signal.top(seekers.take(places), max(k, LEAST_DEPTH)) for name, signal in dense.items()}
+                for rows in batches_of(places - places[0], USERS_AT_ONCE):
+                    yield places[rows], {name: Top(top.items[rows], top.scores[rows]) for name, top in tops.items()}
+
+        def finish(batch: tuple[Ints, dict[str, Top]]) -> Result:
+            own = seekers.take(batch[0])
+            return work(batch[0], own, self.candidates(own, k, batch[1]))
+
+        return side_by_side(finish, searched(), MOST_THREADS)
 
     def scores(self, seekers: Seekers, candidates: Candidates) -> Floats:
         scores = self.blend.scores(candidates.features)
@@ -53,8 +77,8 @@ class Ranker:
             scores -= self._dismissal_penalty(seekers, candidates.jobs, scores)
         return scores
 
-    def recommend(self, seekers: Seekers, k: int, rules: RuleSettings) -> Lists:
-        candidates = self.candidates(seekers, k)
+    def recommend(self, seekers: Seekers, k: int, rules: RuleSettings, candidates: Candidates | None = None) -> Lists:
+        candidates = candidates or self.candidates(seekers, k)
         scores, traits = self.scores(seekers, candidates), self.traits
         starts, chosen = order_lists(
             candidates.jobs, scores, traits.originals, traits.companies, k, *rules.cap_and_ranks

@@ -7,11 +7,11 @@ import numpy as np
 
 from jobrec import ragged
 from jobrec.arrays import Bools, Ints, rows_of
-from jobrec.batches import in_batches
+from jobrec.blend.candidates import Candidates
 from jobrec.blend.examples import Examples
 from jobrec.blend.fitted import fit_ranker
 from jobrec.blend.model import feature_rows
-from jobrec.blend.ranker import USERS_AT_ONCE, Ranker
+from jobrec.blend.ranker import Ranker
 from jobrec.database import Database
 from jobrec.history.folds import MOST_USERS, Fold, show_fold
 from jobrec.history.reading import read_history
@@ -21,6 +21,7 @@ from jobrec.night import Night
 from jobrec.sbert.pairs import read_pairs
 from jobrec.sbert.store import Stored
 from jobrec.signals import Signal
+from jobrec.signals.words import Words
 
 HELD_OUT_ONE_IN = 5
 TRAINING_ROWS = 700_000
@@ -35,14 +36,14 @@ class Rehearsed(NamedTuple):
     names: list[str]
 
 
-def fit_fold(night: Night, database: Database, fold: Fold, folder: Path) -> tuple[Ranker, Seekers]:
+def fit_fold(night: Night, database: Database, fold: Fold, words: Words | None, folder: Path) -> tuple[Ranker, Seekers]:
     show_fold(database, fold.until(night), fold.depth)
     build_graphs(database, folder)
     history, models = read_history(database), dict[str, Signal]()
     if (night.folder("train_jme") / "jme").exists():
         from jobrec.jme.fitting import fit_jme
 
-        models["jme"], _ = fit_jme(database, history, night.settings.jme)
+        models["jme"], _ = fit_jme(database, history, night.settings.jme, folder / "jme")
     if transformer := night.facts("tune_sbert")["transformer"]:
         from jobrec.sbert.head import fit_head, place_jobs
 
@@ -50,7 +51,7 @@ def fit_fold(night: Night, database: Database, fold: Fold, folder: Path) -> tupl
         pairs, vectors = read_pairs(database), Stored(night.output.transformers / transformer).open()
         head, _ = fit_head(pairs, vectors.read(pairs.keys), night.settings.sbert)
         models["sbert"] = place_jobs(database, head, vectors, folder / "sbert")
-    return fit_ranker(database, history, models, night.settings), history.everyone
+    return fit_ranker(history, models, words, night.settings), history.everyone
 
 
 def label_fold(database: Database, ranker: Ranker, everyone: Seekers, folds: int, k: int) -> list[Rehearsed]:
@@ -59,8 +60,9 @@ def label_fold(database: Database, ranker: Ranker, everyone: Seekers, folds: int
     users = np.flatnonzero(np.diff(hidden.starts)).astype(np.int32)
     kept_share = TRAINING_ROWS / max(folds * len(users) * CANDIDATES_PER_USER, 1)
 
-    def label(batch: Ints) -> Rehearsed:
-        candidates, wanted = ranker.candidates(everyone.take(batch), k), hidden.take(batch)
+    def label(places: Ints, _: Seekers, candidates: Candidates) -> Rehearsed:
+        batch = users[places]
+        wanted = hidden.take(batch)
         labels = np.isin(ragged.pair_keys(*candidates.jobs), ragged.pair_keys(*wanted), assume_unique=True)
         names = list(candidates.features)
         rows = feature_rows(candidates.features, names)
@@ -69,7 +71,7 @@ def label_fold(database: Database, ranker: Ranker, everyone: Seekers, folds: int
         training = examples.only_rows(labels | drawn).where(examples.has_hit)
         return Rehearsed(training, examples.where(is_held_out(batch)), names)
 
-    return list(in_batches(label, users, USERS_AT_ONCE, "rehearsing"))
+    return list(ranker.in_batches(label, everyone.take(users), k, "rehearsing"))
 
 
 def is_held_out(users: Ints) -> Bools:

@@ -24,6 +24,7 @@ def generate_board(
     seed: int = 0,
     events: int | None = None,
     one_visit_share: float = 0,
+    texts: bool = True,
     file_format: Literal["csv", "parquet"] = "parquet",
 ) -> Path:
     """Write `events`, `jobs` and `preferences` as an export at the start of `end` would hold them.
@@ -38,7 +39,7 @@ def generate_board(
     audience = Audience(random, users, events or users * EVENTS_PER_USER, one_visit_share)
     write = csv.write_csv if file_format == "csv" else parquet.write_table
     folder.mkdir(parents=True, exist_ok=True)
-    write(catalogue.table(end), folder / f"jobs.{file_format}")
+    write(catalogue.table(end, texts), folder / f"jobs.{file_format}")
     write(audience.events(catalogue, days, end), folder / f"events.{file_format}")
     write(audience.wishes(), folder / f"preferences.{file_format}")
     return folder

@@ -38,13 +38,12 @@ class Catalogue:
         drawn = np.searchsorted(appeal, self.random.uniform(appeal[first], appeal[last]), side="right") - 1
         return np.where(first < last, order[np.minimum(drawn, last - 1)], -1)
 
-    def table(self, end: date) -> pa.Table:
+    def table(self, end: date, texts: bool) -> pa.Table:
         japanese = (self.place < words.JAPANESE_PLACES) & (self.random.random(self.count) < 0.2)
         return pa.table(
             {
                 "job_id": self.ids,
-                "title": self._titles(japanese),
-                "description": self._descriptions(japanese),
+                **({"title": self._titles(japanese), "description": self._descriptions(japanese)} if texts else {}),
                 "company": self._companies(),
                 "posted_at": times(end, self.posted),
                 "closed_at": times(end, self.closed),

@@ -12,10 +12,10 @@ import pyarrow.parquet as pq
 
 from jobrec import ragged
 from jobrec.arrays import Ints, Longs
-from jobrec.batches import in_batches
+from jobrec.blend.candidates import Candidates
 from jobrec.blend.fitted import alone, open_ranker
 from jobrec.blend.naming import Names
-from jobrec.blend.ranker import USERS_AT_ONCE, Ranker
+from jobrec.blend.ranker import Ranker
 from jobrec.history.seekers import Seekers
 from jobrec.night import Night
 from jobrec.schemas import TEXT
@@ -107,11 +107,11 @@ class Contest:
         ranker, rules, knows = method
         top_k = self.night.settings.top_k
 
-        def recommend(batch: Ints) -> pa.Table:
-            lists = ranker.recommend(knows(seekers.take(batch)), top_k, rules)
+        def recommend(batch: Ints, own: Seekers, candidates: Candidates) -> pa.Table:
+            lists = ranker.recommend(own, top_k, rules, candidates)
             return self.named(list_ids.take(batch), lists.starts, lists.jobs).filter(pc.field("rank") <= k)
 
-        personal = in_batches(recommend, np.arange(len(list_ids), dtype=np.int32), USERS_AT_ONCE, "scoring")
+        personal = ranker.in_batches(recommend, knows(seekers), top_k, "scoring")
         default = self.named(pa.nulls(1, TEXT), *default_lists(ranker, self.everyone.mask, None, top_k, rules))
         return pa.concat_tables([*personal, default])
 

@@ -3,10 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from jobrec.arrays import Bools, Floats, Ints, columns
+from jobrec import ragged
+from jobrec.arrays import Bools, Ints, columns
 from jobrec.database import Database
 from jobrec.sparse import Sparse
+from jobrec.topk import Rows
 
 BEHAVIOUR_COMBINATIONS = 7
 
@@ -19,46 +22,51 @@ class Graph(NamedTuple):
     triples: Ints
     """The rows of h, r and t."""
     sums: Sparse
-    """Entities by rows: equation 4. One without events stands at the mean of t − r over its triples."""
+    """Entities by rows: equation 4. Empty for one without events."""
+    tag_rows: Ints
+    relation_rows: Ints
+    """Two for each attribute: wishing for a value, and having one. Like a tag's, -1 if no trained triple has it."""
 
     @property
     def rows(self) -> int:
         return int(self.sums.size[1])
 
+    def means(self, tags: Rows, tag_groups: Ints, of_jobs: bool) -> Sparse:
+        """For each row of tags, the mean of t − r over its triples. An entity without events stands there."""
+        relations = self.relation_rows[2 * tag_groups[tags.values] + of_jobs]
+        shape = len(tags.starts) - 1, self.rows
+        return _means(ragged.owners(tags.starts), relations, self.tag_rows[tags.values], shape)
 
-def read_graph(database: Database, users: int, has_events: Bools, tag_weight: float) -> Graph:
+
+def read_graph(database: Database, users: int, has_events: Bools, tag_groups: Ints, tag_weight: float) -> Graph:
     """The table holds the behaviour combinations, then two rows an entity, then attribute values, then relations."""
-    head_is_job, heads, relations, tags = columns(database.connection.view("preference_graph"))
-    heads = heads + users * head_is_job.astype(np.int32)
     trained = np.flatnonzero(has_events).astype(np.int32)
+    database.view("trained", pa.table({"entity_no": trained}))
+    heads, relations, tags = columns(database.query("history/trained_triples", users=users))
     own = np.full(len(has_events), -1, np.int32)
     own[trained] = BEHAVIOUR_COMBINATIONS + 2 * np.arange(len(trained))
+    tag_rows, first_relation = _number(tags, len(tag_groups), BEHAVIOUR_COMBINATIONS + 2 * len(trained))
+    relation_rows, rows = _number(relations, 2 * tag_groups.max(initial=0) + 2, first_relation)
+    triples = np.stack([own[heads] + 1, relation_rows[relations], tag_rows[tags]], axis=1)
 
-    first_tag = BEHAVIOUR_COMBINATIONS + 2 * len(trained)
-    tag_rows, first_relation = _number(tags, has_events[heads], first_tag)
-    relation_rows, rows = _number(relations, has_events[heads], first_relation)
-    known = tag_rows >= 0
-    heads, tag_rows, relation_rows = heads[known], tag_rows[known], relation_rows[known]
-    triples = np.stack([own[heads] + 1, relation_rows, tag_rows], axis=1)[has_events[heads]]
-
-    shares: Floats = (np.where(has_events[heads], tag_weight, 1) / np.bincount(heads)[heads]).astype(np.float32)
-    summed, shifted, ones = (
-        shares > 0,
-        (shares > 0) & (relation_rows >= 0),
-        np.ones(len(trained), np.float32),
-    )
-    sums = Sparse.of(
-        np.concatenate([trained, trained, heads[summed], heads[shifted]]),
-        np.concatenate([own[trained], own[trained] + 1, tag_rows[summed], relation_rows[shifted]]),
-        np.concatenate([ones, ones, shares[summed], -shares[shifted]]),
-        (len(has_events), rows),
-    )
-    return Graph(own, triples, sums)
+    starts, shape = np.append(0, 2 * np.cumsum(has_events)), (len(has_events), rows)
+    sums = Sparse.of_rows(Rows(starts, BEHAVIOUR_COMBINATIONS + np.arange(2 * len(trained), dtype=np.int32)), rows)
+    if tag_weight:
+        sums = sums.plus(_means(heads, triples[:, 1], triples[:, 2], shape), tag_weight)
+    return Graph(own, triples, sums, tag_rows, relation_rows)
 
 
-def _number(values: Ints, trained: Bools, first_row: int) -> tuple[Ints, int]:
-    """Give a row to each value that occurs in a trained triple, and -1 to the others. Also the next free row."""
-    used = np.flatnonzero(np.bincount(values[trained]))
-    rows = np.full(values.max(initial=-1) + 1, -1, np.int32)
+def _means(heads: Ints, relations: Ints, tags: Ints, shape: tuple[int, int]) -> Sparse:
+    """A triple whose tag has no row is left out."""
+    heads, relations, tags = (each[tags >= 0] for each in (heads, relations, tags))
+    shares, shifted = (1 / np.bincount(heads)[heads]).astype(np.float32), relations >= 0
+    rows, weights = np.concatenate([tags, relations[shifted]]), np.concatenate([shares, -shares[shifted]])
+    return Sparse.of(np.concatenate([heads, heads[shifted]]), rows, weights, shape)
+
+
+def _number(values: Ints, count: int, first_row: int) -> tuple[Ints, int]:
+    """Give a row to each number that occurs, and -1 to the others. Also the next free row."""
+    used = np.flatnonzero(np.bincount(values))
+    rows = np.full(count, -1, np.int32)
     rows[used] = first_row + np.arange(len(used))
-    return rows[values], first_row + len(used)
+    return rows, first_row + len(used)

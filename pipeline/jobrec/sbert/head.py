@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from safetensors.numpy import save_file
 
-from jobrec.arrays import Floats, columns, load, unit_rows
+from jobrec.arrays import ROWS_AT_ONCE, Floats, columns, load, save_rows, unit_rows
 from jobrec.database import Database
 from jobrec.device import training_device
 from jobrec.errors import JobrecError
@@ -25,7 +25,6 @@ PAIRS_PER_STEP, DRAWN_PER_STEP = 512, 128
 LEARNING_RATE = 4e-3
 NEGATIVE_WEIGHT = 30.0
 WHITENING = 0.5
-JOBS_AT_ONCE = 50_000
 COLLAPSED = 1e-4
 
 
@@ -69,12 +68,15 @@ def place_jobs(database: Database, head: Head, vectors: Vectors, folder: Path) -
     """Write every job's vector into a file, a part at a time, and open the result."""
     keys, has_text = columns(database.query("index/job_text_keys"))
     folder.mkdir()
-    jobs = np.lib.format.open_memmap(folder / "jobs.npy", "w+", np.float32, (len(keys), len(head.bias)))
-    with_text = np.flatnonzero(has_text)
-    for start in track(range(0, len(with_text), JOBS_AT_ONCE), "placing jobs"):
-        part = with_text[start : start + JOBS_AT_ONCE]
-        jobs[part] = head.apply(vectors.read(keys[part]))
-    jobs.flush()
+
+    def placed(start: int) -> Floats:
+        with_text = has_text[start : start + ROWS_AT_ONCE]
+        part = np.zeros((len(with_text), len(head.bias)), np.float32)
+        part[with_text] = head.apply(vectors.read(keys[start : start + ROWS_AT_ONCE][with_text]))
+        return part
+
+    starts = track(range(0, len(keys), ROWS_AT_ONCE), "placing jobs")
+    save_rows(folder / "jobs.npy", (len(keys), len(head.bias)), map(placed, starts))
     np.save(folder / "has_text.npy", has_text)
     return load(Sbert, folder)
 

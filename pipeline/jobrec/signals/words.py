@@ -2,7 +2,11 @@
 
 from typing import NamedTuple
 
+import numpy as np
+from duckdb import ColumnExpression
+
 from jobrec.arrays import Bools, Floats, columns
+from jobrec.batches import batches_of
 from jobrec.database import Database
 from jobrec.history.seekers import Seekers
 from jobrec.sparse import Sparse, product_top, row_products
@@ -14,6 +18,7 @@ TERMS_PER_USER = 48
 JOBS_PER_TERM = 500
 HALF_LIFE_JOBS = 5.0
 WISH_WEIGHT = 0.3
+JOBS_AT_ONCE = 500_000
 
 
 class Words(NamedTuple):
@@ -28,6 +33,14 @@ class Words(NamedTuple):
     def scores(self, seekers: Seekers, jobs: Rows) -> Floats:
         return row_products(self._profiles(seekers), self.job_terms, jobs)
 
+    def among(self, available: Bools) -> "Words":
+        """With postings for these jobs, which are merged in a part at a time."""
+        postings, jobs = self.postings, np.flatnonzero(available)
+        for part in batches_of(jobs.astype(np.int32), JOBS_AT_ONCE):
+            own = self.job_terms.take(part).transposed().strongest(JOBS_PER_TERM)
+            postings = postings.plus(own._replace(columns=part[own.columns]), 1).strongest(JOBS_PER_TERM)
+        return self._replace(postings=postings)
+
     def _profiles(self, seekers: Seekers) -> Sparse:
         touched = seekers.touches.matrix(seekers.job_count, HALF_LIFE_JOBS)
         profiles = touched.capped_product(self.job_terms, TERMS_PER_USER).unit_rows()
@@ -35,14 +48,22 @@ class Words(NamedTuple):
         return profiles.plus(wished.unit_rows(), WISH_WEIGHT).unit_rows()
 
 
-def fit_words(database: Database, available: Bools) -> Words:
-    terms = database.count("terms")
+def read_words(database: Database) -> Words:
+    """Without postings: only they depend on which jobs are open."""
+    terms, jobs = database.count("terms"), database.count("job_index")
 
-    def matrix(table: str, rows: str) -> Sparse:
-        row_numbers, term_numbers, weights = columns(database.connection.view(table))
-        entries = Sparse.of(row_numbers, term_numbers, weights, (database.count(rows), terms))
-        return entries.strongest(TERMS_PER_JOB).unit_rows()
+    def matrix(table: str, owner: str, rows: int) -> Sparse:
+        parts = []
+        for first in range(0, max(rows, 1), JOBS_AT_ONCE):
+            number, end = ColumnExpression(owner), min(first + JOBS_AT_ONCE, rows)
+            owners, numbers, weights = columns(
+                database.connection.view(table).filter((number >= first) & (number < end))
+            )
+            entries = Sparse.of(owners - first, numbers, weights, (end - first, terms))
+            parts.append(entries.strongest(TERMS_PER_JOB).unit_rows())
+        return Sparse.stacked(parts)
 
-    job_terms = matrix("job_terms", "job_index")
-    postings = job_terms.only_rows(available).transposed().strongest(JOBS_PER_TERM)
-    return Words(job_terms, matrix("tag_terms", "tags"), postings)
+    no_postings = Sparse.of_rows(Rows.empty(terms), jobs)
+    return Words(
+        matrix("job_terms", "job_no", jobs), matrix("tag_terms", "tag_no", database.count("tags")), no_postings
+    )

@@ -7,11 +7,12 @@ import numpy as np
 
 from jobrec import ragged
 from jobrec.arrays import Floats, Ints, Longs
-from jobrec.batches import in_batches
+from jobrec.batches import MOST_THREADS, batches_of, side_by_side
 from jobrec.blend.candidates import unite
 from jobrec.blend.ordering import order_lists
 from jobrec.blend.ranker import Ranker
 from jobrec.history.seekers import Seekers
+from jobrec.progress import track
 from jobrec.signals.jme import Jme
 from jobrec.signals.sbert import Sbert
 from jobrec.similar.cells import neighbours
@@ -66,7 +67,8 @@ def find_similar(ranker: Ranker, mask: Mask, jobs: Ints, k: int) -> Iterator[Sim
         starts, chosen = order_lists(candidates, scores, traits.originals, traits.companies, k, 0, 0)
         return SimilarJobs(jobs[batch], starts, candidates.values[chosen], scores[chosen])
 
-    return in_batches(find, np.arange(len(jobs), dtype=np.int32), JOBS_AT_ONCE, "similar jobs")
+    batches = batches_of(np.arange(len(jobs), dtype=np.int32), JOBS_AT_ONCE)
+    return side_by_side(find, track(batches, "similar jobs"), MOST_THREADS)
 
 
 def _squash(counts: Floats) -> Floats:

@@ -6,26 +6,32 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jobrec.blend.examples import Examples
-from jobrec.blend.fitted import fit_ranker, open_signals, save_ranker
+from jobrec.blend.fitted import fit_ranker, open_signals, save_ranker, store_words
 from jobrec.blend.rehearsal import Rehearsed, fit_fold, label_fold
 from jobrec.history.folds import planned_folds, show_fold
 from jobrec.history.reading import read_history
 from jobrec.night import Facts, Night
 from jobrec.progress import log, track
+from jobrec.signals.words import Words
 
 
 def run(night: Night, into: Path) -> Facts:
+    with TemporaryDirectory(dir=into) as scratch:
+        return _rehearse(night, store_words(night, Path(scratch)), into)
+
+
+def _rehearse(night: Night, words: Words | None, into: Path) -> Facts:
     folds, parts = planned_folds(night), []
     for fold in track(folds, "rehearsal folds"):
         with night.database("index") as database, TemporaryDirectory(dir=into) as folder:
-            fitted = fit_fold(night, database, fold, Path(folder))
+            fitted = fit_fold(night, database, fold, words, Path(folder))
             parts += label_fold(database, *fitted, len(folds), night.settings.top_k)
             del fitted
 
     with night.database("index", "preference_graph") as database:
         show_fold(database, night.cutoff)
         history = read_history(database)
-        ranker = fit_ranker(database, history, open_signals(night, "train_jme", "tune_head"), night.settings)
+    ranker = fit_ranker(history, open_signals(night, "train_jme", "tune_head"), words, night.settings)
 
     facts: Facts = {"kind": "fixed_weights", "folds": len(folds), "labelled_users": 0, "ndcg": None}
     if parts:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from jobrec.arrays import save
 from jobrec.history.folds import show_fold
 from jobrec.history.reading import read_history
 from jobrec.night import Facts, Night
@@ -17,6 +16,5 @@ def run(night: Night, into: Path) -> Facts:
 
     with night.database("index", "preference_graph") as database:
         show_fold(database, night.cutoff)
-        jme, facts = fit_jme(database, read_history(database), night.settings.jme)
-    save(jme, into / "jme")
+        _, facts = fit_jme(database, read_history(database), night.settings.jme, into / "jme")
     return facts

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 Bits = NDArray[np.uint64]
 Bools = NDArray[np.bool_]
+Flag = bool | np.bool_  # numba compiles a function anew for a literal True or False
 Floats = NDArray[np.float32]
 Heaps = NDArray[np.float64]
 Ints = NDArray[np.int32]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jobrec.topk.arrays import Floats, Heaps, Ints
+from jobrec.topk.arrays import Flag, Floats, Heaps, Ints
 from jobrec.topk.codes import ITEM_LIMITS, QUERY_LIMITS, WORDS, choose_scale, rest_norm, round_vector
 from jobrec.topk.exact import SPAN
 from jobrec.topk.heap import lowest
@@ -71,7 +71,7 @@ def room_for_items(count: int, width: int) -> Items:
 
 
 @hot
-def round_items(vectors: Floats, bias: Floats, items: Items, count: int, with_rests: bool) -> None:
+def round_items(vectors: Floats, bias: Floats, items: Items, count: int, with_rests: Flag) -> None:
     """Round the vectors that the first so many of `items.numbers` name."""
     max_squares, max_error, factors = 0.0, 0.0, items.bias
     for panel in range(-(-count // PANEL)):

@@ -22,13 +22,17 @@ class Rows(NamedTuple):
     @staticmethod
     def of(row_numbers: ArrayLike, values: ArrayLike, n: int) -> "Rows":
         """Make n rows from (row, value) pairs in any order. A repeated pair counts once."""
-        rows, numbers = np.asarray(row_numbers, np.int64), np.asarray(values, np.int64)
+        rows, numbers = np.asarray(row_numbers), np.asarray(values)
         if rows.shape != numbers.shape:
             raise ValueError(f"got {rows.size} row numbers for {numbers.size} values")
         check_range(rows, n, "row numbers")
         check_range(numbers, 2**31, "values")
-        pairs = np.sort(rows << 32 | numbers)
-        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+        pairs = rows.astype(np.int64)  # all that follows is in place, since there may be a hundred million
+        pairs <<= 32
+        np.add(pairs, numbers, out=pairs, dtype=np.int64, casting="unsafe")
+        pairs.sort()
+        if (repeated := pairs[1:] == pairs[:-1]).any():
+            pairs = pairs[np.append(True, ~repeated)]
         return Rows(np.searchsorted(pairs, np.arange(n + 1) << 32), pairs.astype(np.int32))
 
     def take(self, row_numbers: ArrayLike) -> "Rows":

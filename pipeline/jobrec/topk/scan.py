@@ -3,16 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from jobrec.topk.arrays import Bits, Floats, Heaps, Ints
+from jobrec.topk.arrays import Bits, Flag, Floats, Heaps, Ints
 from jobrec.topk.codes import WORDS, head_spans, slack
 from jobrec.topk.exact import Search, list_available, offer
 from jobrec.topk.jit import compiled, hot, inlined
 from jobrec.topk.required import Holders, keep_required, mark_holders, new_holders
 from jobrec.topk.rounding import Items, Queries, room_for_items, round_items, round_queries, some_items
 from jobrec.topk.sieve import BLOCK, PANEL, TILE, sieve_block, sieve_heads, sieve_one
-from jobrec.topk.simd import count_ones
+from jobrec.topk.simd import count_ones, lowest_bit
 
 LONE_QUERIES = 2  # a block with no more is sieved query by query
 MIN_QUERIES_FOR_HEADS = 100
@@ -44,7 +43,7 @@ def scan(search: Search, heaps: Heaps, first_query: int, end_query: int, first_i
     while first_item < end_item:
         first_item, count = list_available(search.mask.available, first_item, end_item, tile.numbers[:size])
         round_items(search.items, search.bias, tile, count, by_heads)
-        _search_tile(work, tile, np.int64(0), count, by_heads)
+        _search_tile(work, tile, range(count), by_heads)
         size = min(TILE, size + 64)
 
 
@@ -57,7 +56,7 @@ def scan_rounded(
     first, end, size = 64 * first_word, 64 * end_word, _first_size(work)
     while first < end:
         # The heads' many survivors would have to come from main memory.
-        _search_tile(work, items, first, min(first + size, end), np.bool_(False))
+        _search_tile(work, items, range(first, min(first + size, end)), np.bool_(False))
         first, size = first + size, min(TILE, size + 64)
 
 
@@ -79,8 +78,8 @@ def _first_size(work: Scan) -> int:
 
 
 @hot
-def _search_tile(work: Scan, items: Items, first_slot: int, end_slot: int, by_heads: bool) -> None:
-    tile = some_items(items, first_slot, end_slot)
+def _search_tile(work: Scan, items: Items, slots: range, by_heads: Flag) -> None:
+    tile = some_items(items, slots.start, slots.stop)
     queries, spans = work.queries, tile.codes.shape[1] // WORDS
     mark_holders(work.holders, work.search.mask, tile.numbers)
     for block in range(len(queries.codes)):
@@ -104,7 +103,7 @@ def _search_tile(work: Scan, items: Items, first_slot: int, end_slot: int, by_he
 
 
 @hot
-def _sieve_tile(work: Scan, tile: Items, block: int, by_heads: bool) -> int:
+def _sieve_tile(work: Scan, tile: Items, block: int, by_heads: Flag) -> int:
     """Set the bits of a block's survivors. By heads, also count them."""
     queries, first, words = work.queries, block * BLOCK, -(-len(tile.numbers) // 64)
     members, panels = min(BLOCK, len(queries.norms) - first), words * 64 // PANEL
@@ -134,10 +133,10 @@ def _list_survivors(bits: Bits, numbers: Ints, survivors: Ints) -> int:
     for position in range(-(-len(numbers) // 64)):  # a branch on each word would often be mispredicted
         occupied |= np.uint64(bits[position] != 0) << np.uint64(position)
     while occupied:
-        place = np.int64(trailing_zeros(occupied))  # type: ignore[call-arg]
+        place = lowest_bit(occupied)
         word, occupied = bits[place], occupied & occupied - np.uint64(1)
         while word:
-            survivors[found] = numbers[64 * place + np.int64(trailing_zeros(word))]  # type: ignore[call-arg]
+            survivors[found] = numbers[64 * place + lowest_bit(word)]
             found += 1
             word &= word - np.uint64(1)
     return found

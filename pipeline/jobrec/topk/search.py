@@ -22,7 +22,7 @@ MIN_QUERIES_TO_GUESS = 32
 SAMPLE_STEP = 64  # a guess comes from one item in so many
 ROUNDINGS_PER_PLACE = 4  # keeping one place of one list costs about as much as rounding so many items
 BYTE_PRODUCTS_PER_FLOAT = 4  # in the same time
-STRETCH_BYTES = 1 << 29  # how much of the items is read before a mapped file's pages are released
+STRETCH_BYTES = 1 << 30  # how much of the items is read before a mapped file's pages are released
 
 
 class Top(NamedTuple):

@@ -99,3 +99,8 @@ def vector_code(result: types.Type) -> Callable[[Callable[..., Any]], Callable[.
 @vector_code(types.int64)
 def count_ones(b: Builder, word: ir.Value) -> ir.Value:
     return b.ctpop(word)
+
+
+@vector_code(types.int64)
+def lowest_bit(b: Builder, word: ir.Value) -> ir.Value:
+    return b.cttz(word, ir.IntType(1)(1))
