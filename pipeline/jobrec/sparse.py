@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from jobrec import ragged
 from jobrec.arrays import Floats, Ints, Longs
 from jobrec.topk import Mask, Rows, Top, allows, compiled, drain, lowest, new_heap, push
+from jobrec.topk.jit import inlined
 
 
 class Sparse(NamedTuple):
@@ -86,6 +87,12 @@ class Sparse(NamedTuple):
         return product
 
 
+@inlined
+def _positions(matrix: Sparse, row: int) -> range:
+    """Unsigned, they need no check for counting from the end."""
+    return range(np.uint64(matrix.starts[row]), np.uint64(matrix.starts[row + 1]))
+
+
 @compiled
 def _keep_strongest(matrix: Sparse, kept: Sparse) -> None:
     for row in range(matrix.size[0]):
@@ -113,9 +120,9 @@ def _add_up(left: Sparse, row: int, right: Sparse, sums: Floats, reached: Ints) 
     count = 0
     for at in range(left.starts[row], left.starts[row + 1]):
         inner, weight = left.columns[at], left.weights[at]
-        for position in range(right.starts[inner], right.starts[inner + 1]):
-            column, term = right.columns[position], weight * right.weights[position]
-            reached[count] = column
+        for position in _positions(right, inner):
+            column, term = np.uint32(right.columns[position]), weight * right.weights[position]
+            reached[np.uint64(count)] = column
             count += (sums[column] == 0) & (term > 0)
             sums[column] += term
     return count
@@ -176,8 +183,8 @@ def row_products(left: Sparse, right: Sparse, wanted: Rows) -> Floats:
             spread[left.columns[at]] += left.weights[at]
         for at in range(wanted.starts[row], wanted.starts[row + 1]):
             other, total = wanted.values[at], np.float32(0)
-            for position in range(right.starts[other], right.starts[other + 1]):
-                total += spread[right.columns[position]] * right.weights[position]
+            for position in _positions(right, other):
+                total += spread[np.uint32(right.columns[position])] * right.weights[position]
             values[at] = total
         for at in range(left.starts[row], left.starts[row + 1]):
             spread[left.columns[at]] = 0

@@ -30,7 +30,9 @@ def explain(candidates: Candidates, chosen: Longs, credit: Floats, traits: Trait
         return np.where(np.asarray(holds), REASONS.index(name), otherwise)
 
     by_wish = kind("wish", wish >= 0)
-    by_history = kind("history", has_history, by_wish)
+    # A user who has only stated wishes is placed by them, also near jobs that meet none of them.
+    has_only_other_wishes = (candidates.features["history.wishes"][chosen] > 0) & (wish < 0)
+    by_history = kind("history", has_history | has_only_other_wishes, by_wish)
     kinds, sources = np.full((2, len(chosen), len(GROUPS)), NONE)
     for signal, source in candidates.sources.items():
         group = GROUPS.index(signal)

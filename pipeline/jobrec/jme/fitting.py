@@ -23,6 +23,8 @@ from jobrec.signals.jme import Jme
 HELD_OUT, RIVALS = 2000, 2000
 LEAST_HELD_OUT, EPOCHS_WITHOUT_HELD_OUT = 30, 20
 PATIENCE, LEAST_GAIN = 2, 0.005
+LONG_EPOCH = 2_000_000
+"""After so many touches without a gain, one epoch is patience enough."""
 LEAST_STEPS = 8
 CLOSING_EPOCHS = 3
 
@@ -74,13 +76,13 @@ def train(database: Database, history: History, observed: Observed, settings: Jm
 
     is_held_out = _hold_out(observed, random)
     held_out, rivals = observed.take(is_held_out), random.permutation(sampler.trained_jobs)[:RIVALS]
-    losses, qualities = [], list[float]()
+    losses, qualities, patience = [], list[float](), 1 if len(is_held_out) >= LONG_EPOCH else PATIENCE
     for _ in range(settings.max_epochs if is_held_out.any() else min(settings.max_epochs, EPOCHS_WITHOUT_HELD_OUT)):
         losses.append(epoch(np.flatnonzero(~is_held_out)))
         if is_held_out.any():
             entities = held_out.users, users + held_out.jobs, users + rivals
             qualities.append(_quality(*(summed(graph.sums.take(each), table.read(), recipe) for each in entities)))
-            if max(qualities[-PATIENCE:]) < max(qualities[:-PATIENCE], default=-np.inf) + LEAST_GAIN:
+            if max(qualities[-patience:]) < max(qualities[:-patience], default=-np.inf) + LEAST_GAIN:
                 break
     if is_held_out.any():
         # The held-out events count too: they are caught up on, among a few times as many others.

@@ -12,6 +12,8 @@ from jobrec.jme.recipes import Recipe
 from jobrec.sparse import Sparse
 from jobrec.topk import Rows, compiled
 
+FILTER_SIZE = 1 << 15
+
 
 class Observed(NamedTuple):
     """One entry per user and job that they touched."""
@@ -88,15 +90,17 @@ def _allowed_of_all(observed: Observed, negatives: Ints, catalogue: Catalogue, s
     """A negative was open at the time, and the user never touched it. `negatives` is ascending."""
     allowed = np.empty((len(observed.users), len(negatives)), np.bool_)
     posted, closed = catalogue.days_since_posted[negatives], catalogue.days_since_closed[negatives]
+    might_be_drawn = np.zeros(FILTER_SIZE, np.bool_)  # Spares nearly every touched job the search.
+    might_be_drawn[negatives % FILTER_SIZE] = True
     for touch, user in enumerate(observed.users):
-        days_ago = observed.days_ago[touch]
-        for at in range(len(negatives)):
-            allowed[touch, at] = (posted[at] >= days_ago) & (closed[at] <= days_ago)
-        at = 0
-        for job in seen.values[seen.starts[user] : seen.starts[user + 1]]:
-            while at < len(negatives) - 1 and negatives[at] < job:
-                at += 1
-            allowed[touch, at] &= negatives[at] != job
+        days_ago, own = observed.days_ago[touch], allowed[touch]
+        for at in range(len(own)):
+            own[at] = (posted[at] >= days_ago) & (closed[at] <= days_ago)
+        for position in range(seen.starts[user], seen.starts[user + 1]):
+            job = seen.values[np.uint64(position)]
+            if might_be_drawn[np.uint32(job) % np.uint32(FILTER_SIZE)]:
+                found = min(np.searchsorted(negatives, job), len(negatives) - 1)
+                own[found] &= negatives[found] != job
     return allowed
 
 

@@ -59,6 +59,7 @@ def _take(starts: Longs, values: Ints, rows: Longs) -> tuple[Longs, Ints]:
         new_starts[new + 1] = new_starts[new] + starts[old + 1] - starts[old]
     new_values = np.empty(new_starts[-1], np.int32)
     for new, old in enumerate(rows):
-        for offset in range(starts[old + 1] - starts[old]):
-            new_values[new_starts[new] + offset] = values[starts[old] + offset]
+        source, target = np.uint64(starts[old]), np.uint64(new_starts[new])
+        for offset in range(np.uint64(new_starts[new + 1] - new_starts[new])):
+            new_values[target + offset] = values[source + offset]
     return new_starts, new_values
