@@ -1,16 +1,18 @@
 PYTHON ?= python3
 PORT ?= 8080
+WORK ?= .local/scale
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: help setup demo airflow test lint bench constraints
+.PHONY: help setup demo airflow test lint bench scale constraints
 
 help:
 	@echo "make demo         run the DAG once on a generated board"
 	@echo "make airflow      start a local Airflow with the DAG ready (PORT=$(PORT))"
 	@echo "make test         run the tests"
 	@echo "make lint         run ruff and mypy"
-	@echo "make bench        time the kernel and validation beside their peers"
+	@echo "make bench        time each stage beside its peer"
+	@echo "make scale        run nights of up to 20 million jobs (WORK=$(WORK))"
 	@echo "make constraints  bring the pins in line with pyproject.toml"
 
 setup: $(INSTALLED)
@@ -42,7 +44,13 @@ lint: setup
 
 bench: setup
 	$(BIN)/python -m benchmarks.topk
+	$(BIN)/python -m benchmarks.jme
+	$(BIN)/python -m benchmarks.text
 	$(BIN)/python -m benchmarks.validation
+	$(BIN)/python -m benchmarks.serving recommend
+
+scale: setup
+	$(BIN)/python -m benchmarks.scale --work $(WORK)
 
 # Pins that still fit are kept. UPGRADE=--upgrade moves them all.
 constraints:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from benchmarks.processes import in_a_process
 from jobrec.layout import Output
 from jobrec.night import FACTS_FILE, Night
-from jobrec.runner import SETTINGS_FILE, begin_night, resume_night, run_stage, shards
+from jobrec.plan import STAGES
+from jobrec.runner import SETTINGS_FILE, begin_night, resume_night, run_stage
 from jobrec.settings import load_settings
-from jobrec.stages import STAGES
 
 RUN = "kept"
 COST_FILE = "cost.json"
@@ -31,7 +31,7 @@ def kept_night(board: Path, run_date: date, work: Path, overrides: list[str], un
     if not (night.work / SETTINGS_FILE).exists() or resume_night(board, root, run_date, RUN) != night:
         begin_night(board, root, run_date, overrides, RUN)
     for stage in list(STAGES)[: list(STAGES).index(until) + 1]:
-        for shard in shards(night, stage):
+        for shard in night.shards(stage):
             if not (night.folder(stage, shard) / FACTS_FILE).exists():
                 measured = Cost(*in_a_process(run_stage, night, stage, shard)[1:])
                 (night.folder(stage, shard) / COST_FILE).write_text(json.dumps(measured))
@@ -42,6 +42,6 @@ def kept_night(board: Path, run_date: date, work: Path, overrides: list[str], un
 
 def cost(night: Night, *stages: str) -> Cost:
     """Seconds over all shards of these stages, imports included, and the memory of the largest."""
-    files = [night.folder(stage, shard) / COST_FILE for stage in stages for shard in shards(night, stage)]
+    files = [night.folder(stage, shard) / COST_FILE for stage in stages for shard in night.shards(stage)]
     seconds, peaks, private = zip(Cost(0, 0, 0), *(json.loads(file.read_text()) for file in files), strict=True)
     return Cost(sum(seconds), max(peaks), max(private))

@@ -25,10 +25,10 @@ import duckdb
 
 from jobrec.demo import generate_board
 from jobrec.layout import Output
+from jobrec.plan import STAGES
 from jobrec.publishing.outcomes import attempts
 from jobrec.runner import begin_night, run_stages
 from jobrec.schemas import LISTS
-from jobrec.stages import STAGES
 
 TONIGHT = date(2026, 3, 2)
 QUICK = ['signals=["covisits", "trend"]', "shard_users=80"]

@@ -31,6 +31,16 @@ def in_a_process(function: Callable[..., Any], *arguments: Any) -> Measured:
         return Measured(call.result(), time.perf_counter() - started, _gib(process, "VmHWM"), private)
 
 
+def restart_peak() -> float:
+    """Start this process's peak from its present memory, and return that."""
+    Path("/proc/self/clear_refs").write_text("5")
+    return peak_gib()
+
+
+def peak_gib() -> float:
+    return _gib(os.getpid(), "VmHWM")
+
+
 def _gib(process: int, field: str) -> float:
     [kib] = re.findall(rf"{field}:\s*(\d+)", Path(f"/proc/{process}/status").read_text())
     return int(kib) / 2**20

@@ -20,8 +20,8 @@ from jobrec.evaluation.methods import Contest
 from jobrec.evaluation.scoring import user_scores
 from jobrec.history.seekers import Seekers
 from jobrec.night import Night
+from jobrec.plan import STAGES
 from jobrec.signals.nearest import nearest
-from jobrec.stages import STAGES
 from jobrec.topk import Rows, Top, pair_scores
 
 K = 10

@@ -18,7 +18,7 @@ from benchmarks.processes import in_a_process
 from jobrec.blend.fitted import open_ranker
 from jobrec.blend.ranker import USERS_PER_PASS
 from jobrec.night import Night
-from jobrec.stages import STAGES
+from jobrec.plan import STAGES
 
 END = date(2026, 3, 2)
 

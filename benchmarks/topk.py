@@ -16,18 +16,17 @@ import torch
 from implicit.cpu.topk import topk as implicit_topk
 from scipy.sparse import csr_matrix
 
+from benchmarks.processes import peak_gib, restart_peak
 from jobrec.topk import Index, Mask, Rows, top_k
 from jobrec.topk.arrays import Floats
 from jobrec.topk.sieve import INSTRUCTIONS
 
 K, SEEN, CLUSTERS = 100, 10, 200
+SLOW_SECONDS = 2.5
 # Users, jobs, dimensions.
-GRID = [
-    *[(users, jobs, width) for users, jobs in [(1, 10_000), (1, 100_000), (10, 100_000)] for width in (64, 128)],
-    *[(users, jobs, width) for users, jobs in [(100, 10_000), (10_000, 10_000)] for width in (64, 128)],
-    (1, 2_000_000, 64),
-    *[(users, jobs, width) for users, jobs in [(2_000, 200_000), (500, 2_000_000)] for width in (64, 128, 256)],
-]
+SMALL = [(1, 10_000), (10, 10_000), (100, 10_000), (1, 100_000), (10, 100_000), (1, 2_000_000), (10_000, 10_000)]
+LARGE = [(2_000, 200_000), (10_000, 200_000), (2_000, 2_000_000)]
+GRID = [(users, jobs, width) for users, jobs in SMALL + LARGE for width in (64, 256)]
 
 
 class Case(NamedTuple):
@@ -87,26 +86,26 @@ def methods(case: Case) -> dict[str, Callable[[], np.ndarray]]:
     }
 
 
-def measure(case: Case, rounds: int) -> dict[str, float]:
-    """The best time of each method. They take turns, so that a busy moment cannot favour one."""
+def measure(case: Case, rounds: int) -> tuple[dict[str, float], dict[str, float]]:
+    """Each method's best time, and the GiB that it adds. They take turns, so that a busy moment cannot favour one."""
     calls = methods(case)
-    for name in "jobrec", "indexed":
-        calls[name]()  # The first call may compile.
+    memory = {}
     best, lists = dict.fromkeys(calls, np.inf), {}
     for _ in range(rounds):
         for name, call in calls.items():
-            if best[name] < np.inf and best[name] > max(2, 2 * min(best["torch"], best["faiss"], best["implicit"])):
-                continue  # slow, and too far behind to be the fastest peer
+            if SLOW_SECONDS < best[name] < np.inf:
+                continue  # Chance weighs little in so long a call.
             time.sleep(0.15)  # the threads of the method before spin for a while
-            turn_ends = time.perf_counter() + 0.1
+            before, turn_ends = restart_peak(), time.perf_counter() + 0.1
             while (started := time.perf_counter()) < turn_ends:
                 lists[name] = call()
                 best[name] = min(best[name], time.perf_counter() - started)
+            memory[name] = max(memory.get(name, 0), peak_gib() - before)
     for name, theirs in lists.items():
         shared = np.mean([np.isin(ours, row).mean() for ours, row in zip(lists["jobrec"][:50], theirs, strict=False)])
         if shared < 0.999:  # near ties may fall either way
             raise SystemExit(f"{name} found only {shared:.1%} of the kernel's items")
-    return best
+    return best, memory
 
 
 def main(arguments: Sequence[str] = ()) -> None:
@@ -115,13 +114,30 @@ def main(arguments: Sequence[str] = ()) -> None:
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args(arguments)
     print(f"Top {K} in milliseconds, {torch.get_num_threads()} threads, {INSTRUCTIONS}, load {os.getloadavg()[0]:.1f}")
-    columns = "users", "jobs", "width", "jobrec", "indexed", "torch", "faiss", "implicit", "ratio", "indexed"
+    columns = (
+        "users",
+        "jobs",
+        "width",
+        "jobrec",
+        "indexed",
+        "torch",
+        "faiss",
+        "implicit",
+        "ratio",
+        "indexed",
+        "MiB",
+        "peer's MiB",
+    )
     print(*(f"{column:>9}" for column in columns))
+    for method in list(methods(generate(40, 10_000, 128)).values()) + list(methods(generate(1, 10_000, 64)).values()):
+        method()  # A first call may compile.
     for shape in options.case or GRID:
-        times = measure(generate(*shape), options.rounds)
+        times, memory = measure(generate(*shape), options.rounds)
         plain, indexed, *peers = times.values()
         cells = [f"{size:>9,}" for size in shape] + [f"{1000 * seconds:>9.2f}" for seconds in times.values()]
-        print(*cells, *(f"{min(peers) / ours:>8.1f}x" for ours in (plain, indexed)), flush=True)
+        cells += [f"{min(peers) / ours:>8.1f}x" for ours in (plain, indexed)]
+        fastest_peer = min(list(times)[2:], key=times.__getitem__)
+        print(*cells, *(f"{1024 * memory[name]:>9.0f}" for name in ("jobrec", fastest_peer)), flush=True)
 
 
 if __name__ == "__main__":

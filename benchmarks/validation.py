@@ -6,15 +6,14 @@ Each side runs in a process of its own, from the same Parquet file to its result
 """
 
 import argparse
-import multiprocessing
-import resource
 import shutil
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from benchmarks.processes import in_a_process, peak_gib
 
 END = date(2026, 3, 2)
 CUTOFF = datetime(END.year, END.month, END.day)
@@ -71,17 +70,16 @@ def measure(
     started = time.perf_counter()
     verdicts = validate()
     seconds = time.perf_counter() - started
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20, sorted(verdicts, key=str)
+    return seconds, peak_gib(), sorted(verdicts, key=str)
 
 
 def main(events: int = 5_000_000) -> None:
     from jobrec.resources import EXPECTATIONS
 
-    fresh = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
-    with TemporaryDirectory() as temporary, fresh:
+    with TemporaryDirectory() as temporary:
         suite = Path(shutil.copy(EXPECTATIONS / "events.json", temporary))
-        file = fresh.submit(extract_events, Path(temporary), events).result()
-        ours, peer = (fresh.submit(measure, side, file, suite).result() for side in (in_duckdb, in_pandas))
+        file = in_a_process(extract_events, Path(temporary), events).result
+        ours, peer = (in_a_process(measure, side, file, suite).result for side in (in_duckdb, in_pandas))
     if ours[2] != peer[2]:
         raise SystemExit(f"The two disagree:\n{ours[2]}\n{peer[2]}")
     print(f"Validating {events:,} generated events against {len(ours[2])} expectations")

@@ -8,8 +8,8 @@ from datetime import date, datetime, time, timedelta
 
 import pyarrow.parquet as pq
 
-from jobrec.runner import begin_night, run_stage, shards
-from jobrec.stages import STAGES
+from jobrec.plan import STAGES
+from jobrec.runner import begin_night, run_stage
 
 DAY = date(2026, 3, 2)
 MIDNIGHT = datetime.combine(DAY, time())
@@ -70,7 +70,7 @@ def build_night(folder, tables, settings=QUICK, until="job_lists", day=DAY):
     overrides = [f"{key}={json.dumps(value, default=str)}" for key, value in settings.items()]
     night = begin_night(write_board(folder / "board", tables), folder / "out", day, overrides)
     for name in (name for name in STAGES if name != "validate"):
-        for shard in shards(night, name):
+        for shard in night.shards(name):
             run_stage(night, name, shard)
         if name == until:
             break
@@ -78,7 +78,7 @@ def build_night(folder, tables, settings=QUICK, until="job_lists", day=DAY):
 
 
 def table(night, stage, name):
-    return [row for shard in shards(night, stage) for row in _rows(night.folder(stage, shard), name)]
+    return [row for shard in night.shards(stage) for row in _rows(night.folder(stage, shard), name)]
 
 
 def _rows(folder, name):

@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from pathlib import Path
@@ -10,6 +11,7 @@ from zoneinfo import ZoneInfo
 
 from jobrec.errors import JobrecError
 from jobrec.layout import Output
+from jobrec.plan import STAGES
 from jobrec.settings import Settings
 
 if TYPE_CHECKING:
@@ -50,6 +52,10 @@ class Night:
         if not file.exists():
             raise JobrecError(f"The stage {stage} has no result in {self.work}. Run the night again from extract.")
         return json.loads(file.read_text(encoding="utf-8"))
+
+    def shards(self, stage: str) -> Sequence[int | None]:
+        source = STAGES[stage].shards_from
+        return range(self.facts(source)["shards"]) if source else [None]
 
     def database(self, *stages: str) -> "Database":
         """A database with a view of each Parquet file that these finished stages wrote."""

@@ -15,6 +15,7 @@ from jobrec.allocation import keep_freed_memory
 from jobrec.errors import JobrecError
 from jobrec.layout import Output
 from jobrec.night import FACTS_FILE, Facts, Night
+from jobrec.plan import STAGES
 from jobrec.progress import log
 from jobrec.publishing.current import locked, read_current
 from jobrec.publishing.disk import explaining_full_disk
@@ -22,7 +23,6 @@ from jobrec.publishing.outcomes import WHOLE_NIGHT, Attempt
 from jobrec.publishing.pruning import prune_work
 from jobrec.report.writing import report_published, reporting_failure
 from jobrec.settings import Settings, load_settings
-from jobrec.stages import STAGES
 
 SETTINGS_FILE = "settings.json"
 
@@ -98,15 +98,10 @@ def run_stage(night: Night, name: str, shard: int | None = None) -> Facts:
     return facts
 
 
-def shards(night: Night, name: str) -> Sequence[int | None]:
-    source = STAGES[name].shards_from
-    return range(night.facts(source)["shards"]) if source else [None]
-
-
 def run_stages(night: Night, until: str = "publish") -> None:
     with _attempt(night).running(WHOLE_NIGHT):
         for name in STAGES:
-            for shard in shards(night, name):
+            for shard in night.shards(name):
                 run_stage(night, name, shard)
             if name == until:
                 return

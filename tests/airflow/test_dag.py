@@ -3,8 +3,8 @@
 import pytest
 
 from jobrec.errors import JobrecError
+from jobrec.plan import STAGES
 from jobrec.settings import load_settings
-from jobrec.stages import STAGES
 
 
 def test_tasks_are_the_stages_in_their_order(load_dag):

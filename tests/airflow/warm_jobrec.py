@@ -37,7 +37,7 @@ class Command(socketserver.BaseRequestHandler):
 
 
 def serve(path):
-    from jobrec.stages import STAGES
+    from jobrec.plan import STAGES
 
     with Server(path, Command) as server:
         for module in (

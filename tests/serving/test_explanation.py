@@ -1,4 +1,5 @@
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from typer.testing import CliRunner
 from jobrec.blend.fitted import open_ranker
 from jobrec.cli import app
 from jobrec.errors import JobrecError
+from jobrec.layout import Output
 from jobrec.publishing.current import require_current
 from jobrec.publishing.erasure import forget
 from jobrec.publishing.undo import refresh
@@ -136,3 +138,14 @@ def test_the_command_explains_and_refuses_unknown_ids(whole_night):
         run("nobody'", "job-0-00")
     with pytest.raises(JobrecError, match="does not know the job job-x"):
         run("user-2-3", "job-x")
+
+
+def test_a_night_stored_by_an_earlier_release_is_scored_again_as_it_was():
+    """If this fails, a feature has changed its meaning: rename BLEND_FOLDER, and store a new night."""
+    output = Output(Path(__file__).with_name("stored_night"))
+    [file] = output.revisions.glob("*/recommendations.0.parquet")
+    rows = parquet.read_table(file).to_pylist()
+    for user_id, user, ranker, vectors in published_users(output):
+        again = ranker.recommend(user, vectors.top_k, vectors.rules)
+        assert len(ranker.signals) == 5 and len(ranker.blend.forest.values)
+        assert again.scores == pytest.approx([row["score"] for row in rows if row["user_id"] == user_id], abs=1e-3)

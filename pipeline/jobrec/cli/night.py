@@ -7,7 +7,7 @@ import typer
 
 from jobrec.cli.options import Board, OutputFolder, Overrides, RunDate, app
 from jobrec.errors import JobrecError
-from jobrec.stages import STAGES
+from jobrec.plan import STAGES
 
 
 @app.command()

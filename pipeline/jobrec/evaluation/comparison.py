@@ -17,8 +17,8 @@ from jobrec.evaluation.present import read_present
 from jobrec.evaluation.results import Evaluation
 from jobrec.evaluation.scoring import Score, score_lists
 from jobrec.layout import Output
-from jobrec.runner import begin_night, shards, write_stage
-from jobrec.stages import STAGES
+from jobrec.plan import STAGES
+from jobrec.runner import begin_night, write_stage
 
 # Lists are made only for the users who are scored, and nothing is published.
 SKIPPED_STAGES = ("extract", "score", "gate", "publish")
@@ -47,7 +47,7 @@ def evaluate_board(
         following = read_following(night, days)
         present_lists = read_present(night, present, following) if present else None
         for stage in STAGES:
-            for shard in [] if stage in SKIPPED_STAGES else shards(night, stage):
+            for shard in [] if stage in SKIPPED_STAGES else night.shards(stage):
                 write_stage(night, stage, shard)
         contest = Contest.open(night)
         groups = _score_users(contest, following, present_lists, k) | {"next view": _score_jobs(contest, following, k)}

@@ -11,9 +11,8 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from jobrec.night import FACTS_FILE, Facts, Night
-from jobrec.runner import shards
+from jobrec.plan import STAGES
 from jobrec.schemas import TEXT, TIME
-from jobrec.stages import STAGES
 
 COUNT, REAL = pa.int64(), pa.float64()
 LIBRARIES = ("jobrec", "duckdb", "great-expectations", "lightgbm", "numba", "sentence-transformers", "torch")
@@ -67,4 +66,4 @@ def write_run(night: Night, file: Path, rejected_rows: int) -> None:
 def _facts_by_shard(night: Night, stage: str) -> list[Facts]:
     if not (night.folder(STAGES[stage].shards_from or stage) / FACTS_FILE).exists():
         return []
-    return [night.facts(stage, shard) for shard in shards(night, stage)]
+    return [night.facts(stage, shard) for shard in night.shards(stage)]

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from jobrec.night import FACTS_FILE, Facts, Night
-from jobrec.runner import shards
-from jobrec.stages import STAGES
+from jobrec.plan import STAGES
 
 DAYS = 56
 TOP = 10
@@ -40,7 +39,7 @@ def daily_events(night: Night) -> dict[date, int]:
 
 def exposure(night: Night) -> dict[str, Any] | None:
     """Of a large night, a few evenly spaced shards. None until all shards are scored."""
-    files: list[Path] = [night.folder("score", shard) / "recommendations.parquet" for shard in shards(night, "score")]
+    files: list[Path] = [night.folder("score", shard) / "recommendations.parquet" for shard in night.shards("score")]
     if not files or not all(map(Path.exists, files)):
         return None
     index = night.facts("index")

@@ -22,7 +22,7 @@ REASONS = {
     "wish": "it matches the user's wish {reason_attribute} = {reason_value}",
     "trending": "many have looked at it lately",
     "new_job": "it was posted lately",
-    "history": "it fits the user's history as a whole",
+    "history": "it fits the user's history and wishes as a whole",
     "filler": "nothing speaks for it, but the list had room",
 }
 NOT_KEPT = "no_details", "No more is known, because only the newest nights keep their models (keep.models)."

@@ -12,7 +12,6 @@ from jobrec.progress import log
 from jobrec.publishing.contents import PARTS
 from jobrec.publishing.outcomes import RefusedError
 from jobrec.publishing.overrulings import normal_since, read_overrulings
-from jobrec.runner import shards
 from jobrec.schemas import LISTS
 
 
@@ -58,9 +57,9 @@ def run(night: Night, into: Path) -> Facts:
 
 def _files(night: Night, table: str) -> list[Path]:
     stage = PARTS[table].stage
-    for shard in shards(night, stage):
+    for shard in night.shards(stage):
         night.facts(stage, shard)
-    return [night.folder(stage, shard) / f"{table}.parquet" for shard in shards(night, stage)]
+    return [night.folder(stage, shard) / f"{table}.parquet" for shard in night.shards(stage)]
 
 
 def _refusal(night: Night, findings: list[str], advice: str) -> RefusedError:

@@ -14,7 +14,6 @@ from jobrec.publishing.revision import Draft, Revision
 from jobrec.publishing.runs import write_run
 from jobrec.publishing.trimming import trimmer
 from jobrec.publishing.upkeep import follow_commit
-from jobrec.runner import shards
 
 TOUCH_DAYS = 14
 """How far back a night tells of first touches: the longest delay of an event, or gap in the nights, that is made up."""
@@ -58,7 +57,7 @@ def _assemble(night: Night, into: Path) -> Draft:
 
 
 def _collect(night: Night, draft: Draft, part: Part) -> None:
-    for shard in shards(night, part.stage):
+    for shard in night.shards(part.stage):
         folder = night.folder(part.stage, shard)
         if part.view:
             night.facts(part.stage, shard)

@@ -4,6 +4,8 @@ import hashlib
 import json
 import shutil
 import uuid
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -30,17 +32,20 @@ def run(night: Night, into: Path) -> Facts:
         log.info("SBERT is left out: %s", "the jobs have no text" if texts < 2 else "it is not among the signals")
         return {"transformer": None, "shards": 0}
     with night.database("index") as database:
-        # One transformer serves the night and its rehearsal, so it learns only from what no fold hides.
-        deepest, sealed = max(planned_folds(night), default=Fold()), sealed_at(night, texts)
-        show_fold(database, sealed or deepest.until(night), deepest.depth)
-        build_session_pairs(database, into)
-        pairs = read_pairs(database)
+
+        @cache  # A pinned transformer that is stored needs none.
+        def pairs() -> Pairs:
+            # One transformer serves the night and its rehearsal, so it learns only from what no fold hides.
+            deepest = max(planned_folds(night), default=Fold())
+            show_fold(database, sealed_at(night, texts) or deepest.until(night), deepest.depth)
+            build_session_pairs(database, into)
+            return read_pairs(database)
+
         keys, has_text = columns(database.query("index/job_text_keys"))
         keys = np.unique(keys[has_text])
-
         stored = claim(night.output, night.work, _name(night, pairs, keys))
         if not stored.folder.exists():
-            _tune(night, database, pairs, stored)
+            _tune(night, database, pairs(), stored)
         new = np.setdiff1d(keys, stored.open().keys, assume_unique=True)
         shards = range(0, len(new), night.settings.sbert.shard_texts)
         for shard, start in enumerate(shards):
@@ -48,7 +53,7 @@ def run(night: Night, into: Path) -> Facts:
     return {"transformer": stored.folder.name, "new_texts": len(new), "shards": len(shards)} | stored.facts()
 
 
-def _name(night: Night, pairs: Pairs, keys: Keys) -> str:
+def _name(night: Night, tuning_pairs: Callable[[], Pairs], keys: Keys) -> str:
     """Changes with everything that would make a stored vector stale."""
     settings, encoder = night.settings.sbert, encoder_source(night)
     files = sorted(file for file in Path(encoder).rglob("*") if file.is_file())
@@ -57,6 +62,7 @@ def _name(night: Night, pairs: Pairs, keys: Keys) -> str:
     digest = hashlib.sha256(json.dumps(recipe).encode())
     if start := period_start(night, len(keys)):
         return f"pinned_{start}_{digest.hexdigest()[:12]}"
+    pairs = tuning_pairs()
     for array in (keys, pairs.keys[pairs.training], pairs.keys[pairs.held_out], pairs.sessions.indices):
         digest.update(array.tobytes())
     return f"nightly_{night.date}_{digest.hexdigest()[:12]}"

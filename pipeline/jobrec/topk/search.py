@@ -1,78 +1,38 @@
-"""The entry points: check the input, and share the work out."""
+"""Searches items as they are, and shares the work out."""
 
 import mmap
-from typing import NamedTuple
 
 import numpy as np
 
 from jobrec.topk import device
-from jobrec.topk.arrays import Bools, Floats, Heaps, Ints, read_only
+from jobrec.topk.arrays import Floats, read_only
+from jobrec.topk.checks import check_bias, checked_arrays, checked_mask
 from jobrec.topk.exact import NOT_FINITE, Search, scan_exactly, score_pairs
-from jobrec.topk.heap import VACANT, drain, fill, merge
-from jobrec.topk.jit import hot
+from jobrec.topk.heap import fill
 from jobrec.topk.mask import Mask
-from jobrec.topk.rounding import room_for_items, round_items
 from jobrec.topk.rows import Rows, check_range
-from jobrec.topk.scan import scan, scan_rounded
-from jobrec.topk.sieve import BLOCK
+from jobrec.topk.scan import scan
 from jobrec.topk.threads import count_threads, run_all, split
+from jobrec.topk.top import Top, collected
 
 FEW_QUERIES = 4  # up to here, rounding the items costs more than it saves
 MIN_QUERIES_TO_GUESS = 32
 SAMPLE_STEP = 64  # a guess comes from one item in so many
 ROUNDINGS_PER_PLACE = 4  # keeping one place of one list costs about as much as rounding so many items
-BYTE_PRODUCTS_PER_FLOAT = 4  # in the same time
 STRETCH_BYTES = 1 << 30  # how much of the items is read before a mapped file's pages are released
-
-
-class Top(NamedTuple):
-    """One row per query, best first, padded with -1 and minus infinity."""
-
-    items: Ints
-    scores: Floats
 
 
 def top_k(queries: Floats, items: Floats, k: int, mask: Mask | None = None, bias: Floats | None = None) -> Top:
     """For each query, the k allowed items with the highest query . item + bias[item]; the lower item wins a tie."""
-    arrays = _checked(queries, items, bias)
+    arrays = checked_arrays(queries, items, bias)
     if bias is not None:
-        _check_bias(bias)
-    return _guess_and_search(Search(*arrays, _checked_mask(mask, len(queries), len(items), k)), k)
-
-
-class Index:
-    """Items that are rounded once, for many calls of a few queries each. Such a call reads a quarter of the bytes."""
-
-    def __init__(self, items: Floats, available: Bools, bias: Floats | None = None) -> None:
-        """Only the available items can be found, whatever a later mask says."""
-        _, self._items, self._bias = _checked(items[:0], items, bias)
-        _check_bias(self._bias)
-        _checked_mask(Mask.of(available, Rows.empty(0)), 0, len(items), 1)
-        numbers = np.flatnonzero(available)
-        self._rounded = room_for_items(len(numbers), items.shape[1])
-        self._rounded.numbers[: len(numbers)] = numbers
-        round_items(self._items, self._bias, self._rounded, len(numbers), False)
-        self._rounded = self._rounded._replace(numbers=self._rounded.numbers[: len(numbers)])
-
-    def top_k(self, queries: Floats, k: int, mask: Mask | None = None) -> Top:
-        arrays = _checked(queries, self._items, self._bias)
-        search = Search(*arrays, _checked_mask(mask, len(queries), len(self._items), k))
-        (n, width), m = queries.shape, len(self._rounded.numbers)
-        threads = count_threads(n * m * width // BYTE_PRODUCTS_PER_FLOAT)
-        query_parts = split(0, n, threads if n >= BLOCK * threads else 1)
-        heaps = np.full((threads // len(query_parts), n, k), VACANT)
-        parts = zip(heaps, split(0, -(-m // 64), len(heaps)), strict=True)
-        if n:
-            run_all(
-                scan_rounded,
-                [(self._rounded, search, own, *some, *part) for own, part in parts for some in query_parts],
-            )
-        return _collected(heaps, threads)
+        check_bias(bias)
+    return _guess_and_search(Search(*arrays, checked_mask(mask, len(queries), len(items), k)), k)
 
 
 def pair_scores(queries: Floats, items: Floats, candidates: Rows, bias: Floats | None = None) -> Floats:
     """The score of each query with each item of its row, bit for bit as top_k gives it."""
-    arrays = _checked(queries, items, bias)
+    arrays = checked_arrays(queries, items, bias)
     candidates.check(len(queries), "candidates")
     check_range(candidates.values, len(items), "candidates")
     scores = np.empty(len(candidates.values), np.float32)
@@ -124,47 +84,13 @@ def _search(search: Search, k: int, floors: Floats) -> Top:
             run_all(scan if n > FEW_QUERIES else scan_exactly, calls)
         if len(stretches) > 1:
             _release_pages(search.items)
-    return _collected(heaps, threads)
-
-
-def _collected(heaps: Heaps, threads: int) -> Top:
-    _, n, k = heaps.shape
-    top = Top(np.empty((n, k), np.int32), np.empty((n, k), np.float32))
-    run_all(_collect, [(heaps, *top, *part) for part in split(0, n, min(threads, 1 + n // 64))])
-    return top
+    return collected(heaps, threads)
 
 
 def _count_query_parts(n: int, m: int, k: int, threads: int) -> int:
     """Threads that split the queries each round every item, and threads that split the items each keep every heap."""
     divisors = [parts for parts in range(1, min(threads, max(n, 1)) + 1) if threads % parts == 0]
     return min(divisors, key=lambda parts: m * parts / threads + ROUNDINGS_PER_PLACE * k * n / parts)
-
-
-def _checked(queries: Floats, items: Floats, bias: Floats | None) -> tuple[Floats, Floats, Floats]:
-    if queries.ndim != 2 or items.ndim != 2 or queries.shape[1] != items.shape[1]:
-        raise ValueError(f"queries and items must be matrices of one width, but are {queries.shape} and {items.shape}")
-    if isinstance(items, np.memmap) and not (items.dtype == np.float32 and items.flags.c_contiguous):
-        raise ValueError("items in a mapped file must be float32 rows that follow each other")
-    if bias is None:
-        bias = np.zeros(len(items), np.float32)
-    if bias.shape != (len(items),):
-        raise ValueError(f"bias must have one number for each of {len(items)} items, but is {bias.shape}")
-    return read_only(queries), read_only(items), read_only(bias)
-
-
-def _checked_mask(mask: Mask | None, n: int, m: int, k: int) -> Mask:
-    if k < 1:
-        raise ValueError(f"k must be at least 1, but is {k}")
-    if mask is None:
-        return Mask.of(np.ones(m, np.bool_), Rows.empty(n))
-    mask.check(n, m)
-    return mask
-
-
-def _check_bias(bias: Floats) -> None:
-    """The vectors are checked as they are scanned."""
-    if not np.isfinite(bias).all():
-        raise ValueError(NOT_FINITE)
 
 
 def _release_pages(items: Floats) -> None:
@@ -174,11 +100,3 @@ def _release_pages(items: Floats) -> None:
         if isinstance(owner, np.memmap) and owner.mode == "r" and isinstance(owner.base, mmap.mmap):
             owner.base.madvise(mmap.MADV_DONTNEED)
         owner = owner.base
-
-
-@hot
-def _collect(heaps: Heaps, items: Ints, scores: Floats, first_query: int, end_query: int) -> None:
-    for query in range(first_query, end_query):
-        for part in range(1, len(heaps)):
-            merge(heaps[0, query], heaps[part, query])
-        drain(heaps[0, query], items[query], scores[query])
