@@ -91,6 +91,15 @@ def papers_curve(night: Night, learning_rate: float, seconds: float) -> list[tup
     return curve
 
 
+def popularity_alone(night: Night) -> float:
+    """A control: jobrec's score holds a prior on popularity, which needs no training."""
+    with without_last_jobs(night) as (database, history):
+        everyone = history.everyone
+        counts = np.bincount(everyone.touches.jobs, minlength=everyone.job_count).astype(np.float32)
+        users, jobs = (np.ones((size, 1), np.float32) for size in (len(everyone.users), everyone.job_count))
+        return quality(database, history, Jme.of(users, jobs, counts))
+
+
 def own_fit(night: Night, max_epochs: int) -> tuple[float, float]:
     """The seconds and the quality of a whole fit, from reading the graph to the stored vectors."""
     with without_last_jobs(night) as (database, history), TemporaryDirectory() as folder:
@@ -113,8 +122,12 @@ def main(events: int, learning_rate: float, seconds: float) -> None:
         most = night.settings.jme.max_epochs
         fits = (in_a_process(own_fit, night, epochs) for epochs in (1, 2, 4, 8, most))
         ours = next((fit for fit in fits if fit.result[1] >= target), None)
+        control = popularity_alone(night)
         whole = in_a_process(own_fit, night, most)
     print(f"Training JME on {events:,} generated events, to an nDCG@{K} of {target:.4f}")
+    print(f"  popularity alone reaches {control:.4f}")
+    if theirs > 0.7 * seconds:
+        print("  the paper's recipe was still improving: with more --seconds, the target would be higher")
     print(f"  the paper's recipe {theirs:7.1f} s{paper.peak_gib:5.1f} GiB at peak, of {seconds:.0f} s allowed")
     for name, fit in ("jobrec", ours), ("left to stop itself", whole):
         if fit:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from benchmarks.processes import in_a_process
 from jobrec.layout import Output
-from jobrec.night import FACTS_FILE, Night
+from jobrec.night import Night
 from jobrec.plan import STAGES
 from jobrec.runner import SETTINGS_FILE, begin_night, resume_night, run_stage
 from jobrec.settings import load_settings
@@ -32,7 +32,9 @@ def kept_night(board: Path, run_date: date, work: Path, overrides: list[str], un
         begin_night(board, root, run_date, overrides, RUN)
     for stage in list(STAGES)[: list(STAGES).index(until) + 1]:
         for shard in night.shards(stage):
-            if not (night.folder(stage, shard) / FACTS_FILE).exists():
+            if (night.folder(stage, shard) / COST_FILE).exists():
+                print(f"{board.name} {run_date} {stage}: kept from an earlier run", file=sys.stderr)
+            else:
                 measured = Cost(*in_a_process(run_stage, night, stage, shard)[1:])
                 (night.folder(stage, shard) / COST_FILE).write_text(json.dumps(measured))
                 line = "{:.1f} s, {:.1f} GiB, {:.1f} private".format(*measured)

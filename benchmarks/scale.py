@@ -85,7 +85,7 @@ def catalogue(work: Path) -> None:
 
 
 def visits(work: Path) -> None:
-    size = {"users": 50_000, "jobs": 200_000, "events": 15 * 10**6, "days": 3, "one_visit_share": 0.9}
+    size = {"users": 50_000, "jobs": 100_000, "events": 15 * 10**6, "days": 3, "one_visit_share": 0.9}
     night = generated_night(work, "visits", ["max_users=50000"], **size)
     print_costs("Three days of 5 million events, nine in ten from ids that are seen once", night)
 
@@ -95,7 +95,7 @@ RUNS: dict[str, Callable[[Path], None]] = {"growth": growth, "catalogue": catalo
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("runs", nargs="*", metavar="RUN", help=", ".join(RUNS))
-    parser.add_argument("--work", type=Path, required=True, help="keeps boards and nights; takes about 40 GiB")
+    parser.add_argument("--work", type=Path, required=True, help="takes 45 GiB; delete it after a change of code")
     options = parser.parse_args()
     for run in options.runs or RUNS:
         RUNS[run](options.work)

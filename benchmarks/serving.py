@@ -33,6 +33,7 @@ from jobrec.signals.sbert import Sbert
 from jobrec.signals.trend import Trend
 from jobrec.sparse import Sparse
 from jobrec.topk import Mask, Rows
+from jobrec.topk.threads import count_cores
 
 DAY = date(2026, 3, 2)
 JOBS, K, VIEWS, VISITORS = 100_000, 100, 5, 100
@@ -140,7 +141,7 @@ def time_visitors(root: Path, width: int) -> None:
         return index.search(queries[visitor : visitor + 1], K + VIEWS)[1][0][:K]
 
     calls: dict[str, Callable[[int], Sized]] = {
-        "faiss": partial(search, os.cpu_count()),
+        "faiss": partial(search, count_cores()),
         "faiss on one thread": partial(search, 1),
         "jobrec": lambda visitor: recommender.recommend(viewed_ids[visitor], K).job_ids,
         "with a required wish": lambda visitor: (

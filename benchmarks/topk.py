@@ -22,11 +22,13 @@ from jobrec.topk.arrays import Floats
 from jobrec.topk.sieve import INSTRUCTIONS
 
 K, SEEN, CLUSTERS = 100, 10, 200
-SLOW_SECONDS = 2.5
+SLOW_SECONDS = 6
+COLUMNS = "users jobs width jobrec indexed torch faiss implicit ratio by_index MiB peer_MiB"
 # Users, jobs, dimensions.
 SMALL = [(1, 10_000), (10, 10_000), (100, 10_000), (1, 100_000), (10, 100_000), (1, 2_000_000), (10_000, 10_000)]
 LARGE = [(2_000, 200_000), (10_000, 200_000), (2_000, 2_000_000)]
 GRID = [(users, jobs, width) for users, jobs in SMALL + LARGE for width in (64, 256)]
+UNCLUSTERED = 2_000, 200_000, 256, False
 
 
 class Case(NamedTuple):
@@ -35,10 +37,10 @@ class Case(NamedTuple):
     seen: Rows
 
 
-def generate(users: int, jobs: int, width: int) -> Case:
+def generate(users: int, jobs: int, width: int, clustered: bool = True) -> Case:
     """Unit vectors in clusters. A user is the mean of the jobs that they have seen, all from one cluster."""
     random = np.random.default_rng(0)
-    centres = random.standard_normal((CLUSTERS, width), np.float32)
+    centres = random.standard_normal((CLUSTERS, width), np.float32) * clustered
     clusters = random.integers(CLUSTERS, size=jobs)
     vectors = random.standard_normal((jobs, width), np.float32)
     for start in range(0, jobs, 10_000):
@@ -61,7 +63,7 @@ def methods(case: Case) -> dict[str, Callable[[], np.ndarray]]:
     index.add(jobs)
     rounded = Index(jobs, mask.available)
     batch = min(len(users), 256, 2**28 // len(jobs))
-    buffer = torch.empty(batch, len(jobs))
+    buffer = torch.zeros(batch, len(jobs))
 
     def with_torch() -> np.ndarray:
         lists = []
@@ -93,14 +95,14 @@ def measure(case: Case, rounds: int) -> tuple[dict[str, float], dict[str, float]
     best, lists = dict.fromkeys(calls, np.inf), {}
     for _ in range(rounds):
         for name, call in calls.items():
-            if SLOW_SECONDS < best[name] < np.inf:
-                continue  # Chance weighs little in so long a call.
             time.sleep(0.15)  # the threads of the method before spin for a while
             before, turn_ends = restart_peak(), time.perf_counter() + 0.1
             while (started := time.perf_counter()) < turn_ends:
                 lists[name] = call()
                 best[name] = min(best[name], time.perf_counter() - started)
             memory[name] = max(memory.get(name, 0), peak_gib() - before)
+        if sum(best.values()) > SLOW_SECONDS:
+            break  # Chance weighs little in such long calls.
     for name, theirs in lists.items():
         shared = np.mean([np.isin(ours, row).mean() for ours, row in zip(lists["jobrec"][:50], theirs, strict=False)])
         if shared < 0.999:  # near ties may fall either way
@@ -114,30 +116,17 @@ def main(arguments: Sequence[str] = ()) -> None:
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args(arguments)
     print(f"Top {K} in milliseconds, {torch.get_num_threads()} threads, {INSTRUCTIONS}, load {os.getloadavg()[0]:.1f}")
-    columns = (
-        "users",
-        "jobs",
-        "width",
-        "jobrec",
-        "indexed",
-        "torch",
-        "faiss",
-        "implicit",
-        "ratio",
-        "indexed",
-        "MiB",
-        "peer's MiB",
-    )
-    print(*(f"{column:>9}" for column in columns))
+    print(*(f"{column:>9}" for column in COLUMNS.split()))
     for method in list(methods(generate(40, 10_000, 128)).values()) + list(methods(generate(1, 10_000, 64)).values()):
         method()  # A first call may compile.
-    for shape in options.case or GRID:
+    for shape in options.case or [*GRID, UNCLUSTERED]:
         times, memory = measure(generate(*shape), options.rounds)
         plain, indexed, *peers = times.values()
-        cells = [f"{size:>9,}" for size in shape] + [f"{1000 * seconds:>9.2f}" for seconds in times.values()]
+        cells = [f"{size:>9,}" for size in shape[:3]] + [f"{1000 * seconds:>9.2f}" for seconds in times.values()]
         cells += [f"{min(peers) / ours:>8.1f}x" for ours in (plain, indexed)]
         fastest_peer = min(list(times)[2:], key=times.__getitem__)
-        print(*cells, *(f"{1024 * memory[name]:>9.0f}" for name in ("jobrec", fastest_peer)), flush=True)
+        cells += [f"{1024 * memory[name]:>9.0f}" for name in ("jobrec", fastest_peer)]
+        print(*cells, "no clusters" if shape == UNCLUSTERED else "", flush=True)
 
 
 if __name__ == "__main__":

@@ -22,7 +22,8 @@ def test_no_two_packages_import_each_other():
     root, imports = Path(jobrec.__file__).parent, {}
     for file in root.rglob("*.py"):
         package = file.relative_to(root).parts[0].removesuffix(".py")
-        named = re.findall(r"from jobrec(?:\.| import )(\w+)", file.read_text(encoding="utf-8"))
+        found = re.findall(r"(?:from|import) jobrec(?:\.(\w+)| import (.+))", file.read_text(encoding="utf-8"))
+        named = [name for dotted, listed in found for name in (dotted or listed).split(", ")]
         imports.setdefault(package, set()).update(set(named) - {package})
     order = list(TopologicalSorter(imports).static_order())  # It raises on a cycle.
     assert order.index("topk") < order.index("signals") < order.index("blend") < order.index("stages")

@@ -21,7 +21,7 @@ select
         when 'wish' then concat('Matches your wish: ', reason_attribute, ' is ', reason_value)
         when 'trending' then 'Trending'
         when 'new_job' then 'Newly posted'
-        when 'history' then 'Based on your activity'
+        when 'history' then 'Based on your activity or wishes'
         when 'filler' then 'Another open job'
     end as reason_text
 from listed

@@ -70,7 +70,7 @@ def test_a_list_has_titles_and_words_for_every_reason(tmp_path):
         (3, "Title of job-02", "Matches your wish: location is 東京"),
         (4, "Title of job-03", "Trending"),
         (5, "Title of job-04", "Newly posted"),
-        (6, "Title of job-05", "Based on your activity"),
+        (6, "Title of job-05", "Based on your activity or wishes"),
         (7, "Title of job-06", "Another open job"),
     ]
     assert ask(output, "select min(job_id) from user_list(7)") == [("job-09",)]

@@ -144,8 +144,9 @@ def test_a_night_stored_by_an_earlier_release_is_scored_again_as_it_was():
     """If this fails, a feature has changed its meaning: rename BLEND_FOLDER, and store a new night."""
     output = Output(Path(__file__).with_name("stored_night"))
     [file] = output.revisions.glob("*/recommendations.0.parquet")
-    rows = parquet.read_table(file).to_pylist()
-    for user_id, user, ranker, vectors in published_users(output):
+    rows, users = parquet.read_table(file).to_pylist(), list(published_users(output))
+    assert len(users) > 20
+    for user_id, user, ranker, vectors in users:
         again = ranker.recommend(user, vectors.top_k, vectors.rules)
         assert len(ranker.signals) == 5 and len(ranker.blend.forest.values)
         assert again.scores == pytest.approx([row["score"] for row in rows if row["user_id"] == user_id], abs=1e-3)

@@ -236,3 +236,16 @@ def test_ids_come_out_as_they_went_in(tmp_path):
     tables = {"jobs": [{"job_id": name} for name in names], "events": [event(name, name, ago(1)) for name in names]}
     found = lists(build_night(tmp_path, tables))
     assert {user: {user, *jobs} for user, jobs in found.items()} == dict.fromkeys(names, frozenset(names))
+
+
+def test_a_user_with_only_a_wish_is_never_told_that_nothing_speaks_for_a_job_near_it(tmp_path):
+    tables = planted_board()
+    for job in tables["jobs"][::2]:
+        job["industry"] = None
+    tables["preferences"] += [{"user_id": "user-2-new", "attribute": "industry", "value": "trade 2"}]
+    night = build_night(tmp_path, tables, {"signals": ["jme"], "top_k": 30}, until="score")
+    meets_it = {job["job_id"] for job in tables["jobs"] if job["industry"] == "trade 2"}
+
+    rows = [row for row in table(night, "score", "recommendations") if row["user_id"] == "user-2-new"]
+
+    assert {(row["job_id"] in meets_it, row["reason"]) for row in rows} == {(True, "wish"), (False, "history")}

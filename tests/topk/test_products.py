@@ -16,3 +16,11 @@ def test_a_layer_is_near_the_float_product_whatever_the_scale_of_a_row(rows, wid
     assert (errors < 0.03 * np.linalg.norm(inputs, axis=1)[:, None] * np.abs(weight).max()).all()
     assert np.array_equal(layer(inputs[-1:]), layer(inputs)[-1:])
     assert np.array_equal(layer(np.zeros((1, width), np.float32))[0], bias)
+
+
+def test_shapes_that_do_not_fit_raise():
+    weight = np.ones((3, 4), np.float32)
+    with pytest.raises(ValueError, match="bias"):
+        ByteLayer(weight, weight[0])
+    with pytest.raises(ValueError, match="rows of 4"):
+        ByteLayer(weight, weight[:, 0])(weight.T)

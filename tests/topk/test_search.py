@@ -124,7 +124,7 @@ def test_ruling_pairs_out_by_their_heads_loses_nothing(monkeypatch, width, told_
         centres[:, : width // 2] = 0
     vectors = centres[np.arange(12_000) % 150] + 0.1 * normal(1, 12_000, width)
     queries, items = vectors[:103], vectors[103:]
-    bias = normal(2, len(items)) if width > 100 else None
+    bias = normal(2, len(items)) if width == 200 else None
     exact = queries.astype(float) @ items.T + (0 if bias is None else bias)
     top = top_k(queries, items, 5, bias=bias)
     np.testing.assert_allclose(top.scores, -np.sort(-exact)[:, :5], rtol=1e-5, atol=1e-5)

@@ -41,7 +41,8 @@ def place(graph: Graph, table: Floats, observed: Observed, everyone: Seekers, re
             means = graph.means(tags.take(numbers[~has_events]), mask.tag_groups, of_jobs)
             part[~has_events] = summed(means, table, recipe)
             if of_jobs:
-                _, _, placed[numbers], bias[numbers], _ = Jme.of(part[:0], part)
+                own = Jme.of(part[:0], part)
+                placed[numbers], bias[numbers] = own.placed, own.bias
             yield part
 
     folder.mkdir()

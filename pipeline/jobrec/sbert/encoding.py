@@ -81,7 +81,9 @@ def _in_bytes(model: SentenceTransformer) -> Iterator[None]:
             vars(layer)["forward"] = partial(_forward, ByteLayer(_as_array(layer.weight), _as_array(bias)))
         yield
     except ValueError as error:
-        raise JobrecError(NOT_NUMBERS) if str(error) == NOT_FINITE else error from None
+        if str(error) == NOT_FINITE:
+            raise JobrecError(NOT_NUMBERS) from None
+        raise
     finally:
         for layer in layers:
             vars(layer).pop("forward", None)

@@ -47,9 +47,11 @@ class Jme(NamedTuple):
 
     def user_vectors(self, seekers: Seekers) -> Floats:
         """A visitor stands at the mean of the jobs that they viewed."""
+        trained = seekers.users != VISITOR
+        if trained.all():
+            return self.users[seekers.users]
         counts = np.maximum(np.diff(seekers.touches.starts), 1).astype(np.float32)
         users = seekers.touches.matrix(seekers.job_count).dense_product(self.jobs) / counts[:, None]
-        trained = seekers.users != VISITOR
         users[trained] = self.users[seekers.users[trained]]
         return users
 

@@ -35,7 +35,7 @@ class Words(NamedTuple):
 
     def among(self, available: Bools) -> "Words":
         """With postings for these jobs, which are merged in a part at a time."""
-        postings, jobs = self.postings, np.flatnonzero(available)
+        postings, jobs = _no_postings(self.job_terms), np.flatnonzero(available)
         for part in batches_of(jobs.astype(np.int32), JOBS_AT_ONCE):
             own = self.job_terms.take(part).transposed().strongest(JOBS_PER_TERM)
             postings = postings.plus(own._replace(columns=part[own.columns]), 1).strongest(JOBS_PER_TERM)
@@ -50,7 +50,7 @@ class Words(NamedTuple):
 
 def read_words(database: Database) -> Words:
     """Without postings: only they depend on which jobs are open."""
-    terms, jobs = database.count("terms"), database.count("job_index")
+    terms = database.count("terms")
 
     def matrix(table: str, owner: str, rows: int) -> Sparse:
         parts = []
@@ -63,7 +63,10 @@ def read_words(database: Database) -> Words:
             parts.append(entries.strongest(TERMS_PER_JOB).unit_rows())
         return Sparse.stacked(parts)
 
-    no_postings = Sparse.of_rows(Rows.empty(terms), jobs)
-    return Words(
-        matrix("job_terms", "job_no", jobs), matrix("tag_terms", "tag_no", database.count("tags")), no_postings
-    )
+    job_terms = matrix("job_terms", "job_no", database.count("job_index"))
+    return Words(job_terms, matrix("tag_terms", "tag_no", database.count("tags")), _no_postings(job_terms))
+
+
+def _no_postings(job_terms: Sparse) -> Sparse:
+    jobs, terms = job_terms.size
+    return Sparse.of_rows(Rows.empty(terms), jobs)

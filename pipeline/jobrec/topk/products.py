@@ -17,12 +17,16 @@ class ByteLayer:
     """Each input has a scale of its own, so its result does not depend on the inputs beside it."""
 
     def __init__(self, weight: Floats, bias: Floats) -> None:
-        self._outputs = len(weight)
+        self._outputs, self._width = weight.shape
+        if bias.shape != (self._outputs,):
+            raise ValueError(f"bias must have one number for each of {self._outputs} outputs, but is {bias.shape}")
         self._weight = round_queries(read_only(weight), np.full((len(weight), 1), VACANT))
         self._bias = np.pad(bias, (0, -len(bias) % BLOCK))
 
     def __call__(self, inputs: Floats) -> Floats:
         """About inputs @ weight.T + bias."""
+        if inputs.shape[1:] != (self._width,):
+            raise ValueError(f"inputs must be rows of {self._width} numbers, but are {inputs.shape}")
         return _multiply(read_only(inputs), self._weight, self._bias)[: len(inputs), : self._outputs]
 
 
