@@ -51,6 +51,7 @@ bench: setup
 
 scale: setup
 	$(BIN)/python -m benchmarks.scale --work $(WORK)
+	$(BIN)/python -m benchmarks.stream --work $(WORK)
 
 # Pins that still fit are kept. UPGRADE=--upgrade moves them all.
 constraints:

@@ -11,6 +11,7 @@ from jobrec import ragged
 from jobrec.arrays import Floats, Ints, Longs
 from jobrec.topk import Mask, Rows, Top, allows, compiled, drain, lowest, new_heap, push
 from jobrec.topk.jit import inlined
+from jobrec.topk.streaming import gathered
 
 
 class Sparse(NamedTuple):
@@ -83,7 +84,9 @@ class Sparse(NamedTuple):
 
     def dense_product(self, vectors: Floats, out: Floats | None = None) -> Floats:
         product = np.empty((self.size[0], vectors.shape[1]), np.float32) if out is None else out
-        _dense_product(self, vectors, product)
+        # Only a mapped file is read-only.
+        vectors, columns = (vectors, self.columns) if vectors.flags.writeable else gathered(vectors, self.columns)
+        _dense_product(self._replace(columns=columns), vectors, product)
         return product
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 import torch
 
-from jobrec.topk import Index, Mask, Rows, allows, device, pair_scores, search, top_k
+from jobrec.sparse import Sparse
+from jobrec.topk import Index, Mask, Rows, allows, device, pair_scores, search, streaming, top_k
 
 DEVICES = [None, "cpu", *(["cuda"] if torch.cuda.is_available() else [])]
 
@@ -173,8 +174,21 @@ def test_pair_scores_are_the_scores_of_the_lists():
     np.testing.assert_allclose(scores, (queries.astype(float) @ items.T + bias)[chosen], atol=1e-5)
 
 
+def test_chosen_rows_of_a_streamed_file_score_and_add_up_the_same(tmp_path, monkeypatch):
+    queries, items, bias = normal(0, 20, 32), normal(1, 5000, 32), normal(2, 5000)
+    chosen = np.random.default_rng(3).random((20, 5000)) < 0.05
+    np.save(tmp_path / "items.npy", items)
+    monkeypatch.setattr(streaming, "STRETCH_BYTES", 100_000)
+    file = np.load(tmp_path / "items.npy", mmap_mode="r")
+
+    scores = pair_scores(queries, file, as_rows(chosen), bias)
+
+    np.testing.assert_array_equal(scores, plain_scores(queries, items, bias)[chosen])
+    np.testing.assert_allclose(Sparse.of_rows(as_rows(chosen), 5000).dense_product(file), chosen @ items, atol=1e-3)
+
+
 def test_a_mapped_file_is_streamed(any_device, tmp_path, monkeypatch):
-    monkeypatch.setattr(search, "STRETCH_BYTES", 100_000)
+    monkeypatch.setattr(streaming, "STRETCH_BYTES", 100_000)
     np.save(tmp_path / "items.npy", normal(1, 5000, 32))
     assert_brute_force(normal(0, 40, 32), np.load(tmp_path / "items.npy", mmap_mode="r")[10:], 50)
 
@@ -224,6 +238,7 @@ def test_shapes_that_do_not_fit_raise(tmp_path):
 IN_A_NEW_PROCESS = """
 import sys
 import numpy as np
+from jobrec.sparse import Sparse
 from jobrec.topk import scan, sieve, top_k
 vectors = np.random.default_rng(0).standard_normal((3000, 100), np.float32)
 print(np.concatenate(top_k(vectors[:40], vectors, 30), axis=1).tobytes().hex())

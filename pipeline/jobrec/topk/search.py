@@ -1,6 +1,5 @@
 """Searches items as they are, and shares the work out."""
 
-import mmap
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from jobrec.topk.heap import fill
 from jobrec.topk.mask import Mask
 from jobrec.topk.rows import Rows, check_range
 from jobrec.topk.scan import scan
+from jobrec.topk.streaming import gathered, is_streamed, stretches
 from jobrec.topk.threads import count_threads, run_all, split
 from jobrec.topk.top import Top, collected
 
@@ -19,7 +19,6 @@ FEW_QUERIES = 4  # up to here, rounding the items costs more than it saves
 MIN_QUERIES_TO_GUESS = 32
 SAMPLE_STEP = 64  # a guess comes from one item in so many
 ROUNDINGS_PER_PLACE = 4  # keeping one place of one list costs about as much as rounding so many items
-STRETCH_BYTES = 1 << 30  # how much of the items is read before a mapped file's pages are released
 
 
 def top_k(queries: Floats, items: Floats, k: int, mask: Mask | None = None, bias: Floats | None = None) -> Top:
@@ -35,11 +34,14 @@ def pair_scores(queries: Floats, items: Floats, candidates: Rows, bias: Floats |
     arrays = checked_arrays(queries, items, bias)
     candidates.check(len(queries), "candidates")
     check_range(candidates.values, len(items), "candidates")
+    if is_streamed(items):
+        vectors, numbers = gathered(arrays[1], candidates.values)
+        own_bias = np.empty(len(vectors), np.float32)
+        own_bias[numbers] = arrays[2][candidates.values]
+        arrays, candidates = checked_arrays(queries, vectors, own_bias), candidates._replace(values=numbers)
     scores = np.empty(len(candidates.values), np.float32)
     parts = split(0, len(queries), count_threads(len(scores) * arrays[0].shape[1]))
     run_all(score_pairs, [(*arrays, candidates, scores, *part) for part in parts])
-    if items.nbytes > STRETCH_BYTES:
-        _release_pages(items)
     if not np.isfinite(scores).all():
         raise ValueError(NOT_FINITE)
     return scores
@@ -53,7 +55,7 @@ def _guess_and_search(search: Search, k: int) -> Top:
     no_floors = np.full(len(search.queries), -np.inf, np.float32)
     in_sample = k / SAMPLE_STEP  # so many of a query's k best are expected there
     rank = int(in_sample + 5 * in_sample**0.5 + 5)  # for about one query in a million, chance puts more there
-    streamed = search.items.nbytes > STRETCH_BYTES  # a sample could read the whole file once more
+    streamed = is_streamed(search.items)  # a sample could read the whole file once more
     if len(search.queries) < MIN_QUERIES_TO_GUESS or 2 * rank > k or streamed:
         return _search(search, k, no_floors)
     sample = np.zeros_like(search.mask.available)
@@ -74,16 +76,13 @@ def _search(search: Search, k: int, floors: Floats) -> Top:
     query_parts = split(0, n, threads if gpu else _count_query_parts(n, m, k, threads))
     heaps = np.empty((threads // len(query_parts), n, k), np.float64)
     fill(heaps, floors)
-    stretches = split(0, len(search.items), 1 + search.items.nbytes // STRETCH_BYTES)
-    for stretch in stretches if n else []:
+    for stretch in stretches(search.items) if n else []:
         if gpu:
             device.scan(search, heaps[0], *stretch, gpu, query_parts)
         else:
             item_parts = zip(heaps, split(*stretch, len(heaps)), strict=True)
             calls = [(search, own, *some, *part) for own, part in item_parts for some in query_parts]
             run_all(scan if n > FEW_QUERIES else scan_exactly, calls)
-        if len(stretches) > 1:
-            _release_pages(search.items)
     return collected(heaps, threads)
 
 
@@ -91,12 +90,3 @@ def _count_query_parts(n: int, m: int, k: int, threads: int) -> int:
     """Threads that split the queries each round every item, and threads that split the items each keep every heap."""
     divisors = [parts for parts in range(1, min(threads, max(n, 1)) + 1) if threads % parts == 0]
     return min(divisors, key=lambda parts: m * parts / threads + ROUNDINGS_PER_PLACE * k * n / parts)
-
-
-def _release_pages(items: Floats) -> None:
-    """Pages that have been read count as the process's memory until it lets go of them."""
-    owner: object = items
-    while isinstance(owner, np.ndarray):
-        if isinstance(owner, np.memmap) and owner.mode == "r" and isinstance(owner.base, mmap.mmap):
-            owner.base.madvise(mmap.MADV_DONTNEED)
-        owner = owner.base
