@@ -33,7 +33,10 @@ def kept_night(board: Path, run_date: date, work: Path, overrides: list[str], un
     for stage in list(STAGES)[: list(STAGES).index(until) + 1]:
         for shard in night.shards(stage):
             if (night.folder(stage, shard) / COST_FILE).exists():
-                print(f"{board.name} {run_date} {stage}: kept from an earlier run", file=sys.stderr)
+                print(
+                    f"{board.name} {run_date} {night.folder(stage, shard).name}: kept from an earlier run",
+                    file=sys.stderr,
+                )
             else:
                 measured = Cost(*in_a_process(run_stage, night, stage, shard)[1:])
                 (night.folder(stage, shard) / COST_FILE).write_text(json.dumps(measured))

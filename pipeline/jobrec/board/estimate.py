@@ -10,19 +10,23 @@ class Cost(NamedTuple):
 
 
 RATES = {
-    "night": Cost(220, 2000, 500),
-    "million events": Cost(400, 150, 100),
-    "million jobs": Cost(120, 600, 1000),
-    "thousand texts": Cost(50, 0, 1.5),
-    "thousand users": Cost(1, 0.5, 2),
-    "billion pairs": Cost(5, 0, 0),
+    "night": Cost(200, 2000, 500),
+    "first million events": Cost(300, 0, 0),
+    "million events that train": Cost(120, 150, 0),
+    "million events": Cost(30, 0, 100),
+    "million jobs": Cost(180, 600, 1500),
+    "thousand texts": Cost(25, 0, 1),
+    "thousand users": Cost(2.2, 0.5, 2),
+    "billion pairs": Cost(2.7, 0, 0),
 }
-"""What each unit adds. Pairs are users times open jobs."""
+"""What each unit adds, from docs/performance.md. Pairs are users times open jobs."""
 
 
 def estimate(*, events: int, jobs: int, open_jobs: int, texts: int, users: int) -> Cost:
     units = {
         "night": 1,
+        "first million events": min(events / 1e6, 1),
+        "million events that train": min(events / 1e6, 10),
         "million events": events / 1e6,
         "million jobs": jobs / 1e6,
         "thousand texts": texts / 1e3,

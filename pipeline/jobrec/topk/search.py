@@ -1,6 +1,5 @@
 """Searches items as they are, and shares the work out."""
 
-
 import numpy as np
 
 from jobrec.topk import device
