@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from jobrec.cli.options import OutputFolder, app
+from jobrec.cli.options import OutputFolder, TakesIds, app
 from jobrec.errors import JobrecError
 from jobrec.layout import Output
 
@@ -22,7 +22,7 @@ def load(output: OutputFolder) -> None:
     print(f"The store {'now' if loaded.changed else 'already'} serves {loaded.run_date} (revision {loaded.revision}).")
 
 
-@app.command()
+@app.command(cls=TakesIds)
 def recommend(
     viewed: Annotated[list[str], typer.Argument(metavar="JOB_ID...", help="The jobs just viewed, the latest first.")],
     output: OutputFolder,
@@ -50,7 +50,7 @@ def recommend(
     csv.writer(sys.stdout, lineterminator="\n").writerows([("rank", "job_id", "score"), *rows])
 
 
-@app.command()
+@app.command(cls=TakesIds)
 def explain(
     user_id: Annotated[str, typer.Argument(metavar="USER")],
     job_id: Annotated[str, typer.Argument(metavar="JOB")],

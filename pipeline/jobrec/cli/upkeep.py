@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from jobrec.cli.options import OutputFolder, RunDate, app
+from jobrec.cli.options import OutputFolder, RunDate, TakesIds, app
 from jobrec.errors import JobrecError, UnavailableError
 from jobrec.layout import Output
 
@@ -83,7 +83,7 @@ def refresh(output: OutputFolder, board: KnownBoard = None) -> None:
     print(undo.refresh(Output(output.resolve()), board))
 
 
-@app.command()
+@app.command(cls=TakesIds)
 def forget(
     user_ids: Annotated[list[str], typer.Argument(metavar="USER_ID...")],
     output: OutputFolder,

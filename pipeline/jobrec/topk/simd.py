@@ -35,10 +35,8 @@ class Builder:
 
     def transposed(self, vectors: list[ir.Value]) -> list[ir.Value]:
         """For each lane, a vector of that lane of each of these."""
-        lanes, joined = (
-            vectors[0].type.count,
-            vectors + vectors[:1] * (2 ** (len(vectors) - 1).bit_length() - len(vectors)),
-        )
+        lanes, power_of_two = vectors[0].type.count, 1 << (len(vectors) - 1).bit_length()
+        joined = (vectors * 2)[:power_of_two]
         while len(joined) > 1:  # interleave the first half with the second, until one is left
             size, half = joined[0].type.count, len(joined) // 2
             order = ir.VectorType(I32, 2 * size)([lane + side * size for lane in range(size) for side in (0, 1)])
