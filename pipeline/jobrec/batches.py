@@ -6,11 +6,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from jobrec.arrays import Ints
 from jobrec.topk.threads import count_cores
 
 Batch = TypeVar("Batch")
+Number = TypeVar("Number", bound=np.integer)
 Result = TypeVar("Result")
 MOST_THREADS = 8
 """Of those that each hold a batch's candidates. The kernel inside them takes every core."""
@@ -31,5 +32,5 @@ def side_by_side(
             yield future.result()
 
 
-def batches_of(numbers: Ints, size: int) -> list[Ints]:
+def batches_of(numbers: NDArray[Number], size: int) -> list[NDArray[Number]]:
     return np.split(numbers, range(size, len(numbers), size)) if len(numbers) else []

@@ -61,7 +61,8 @@ class Ranker:
 
         def searched() -> Iterator[tuple[Ints, dict[str, Top]]]:
             for places in track(batches_of(np.arange(len(seekers.users), dtype=np.int32), USERS_PER_PASS), label):
-                tops = {name: signal.top(seekers.take(places), max(k, LEAST_DEPTH)) for name, signal in dense.items()}
+                in_pass = seekers.take(places)
+                tops = {name: signal.top(in_pass, max(k, LEAST_DEPTH)) for name, signal in dense.items()}
                 for rows in batches_of(places - places[0], USERS_AT_ONCE):
                     yield places[rows], {name: Top(top.items[rows], top.scores[rows]) for name, top in tops.items()}
 

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from jobrec.arrays import columns
+from jobrec.batches import batches_of
 from jobrec.night import Night
 from jobrec.progress import log
 from jobrec.sbert.head import Head, place_jobs
@@ -27,7 +28,7 @@ def untuned_sbert(night: Night) -> Sbert:
 
             log.info("Encoding %s texts with the untuned model", f"{len(new):,}")
             model = transformer.load_base(encoder_source(night), settings.max_tokens)
-            for part in np.split(new, range(settings.shard_texts, len(new), settings.shard_texts)):
+            for part in batches_of(new, settings.shard_texts):
                 database.view("wanted", pa.table({"text_key": part}))
                 texts = database.query("index/texts").to_arrow_table()["text"].to_pylist()
                 stored.add(part, encode(model, texts))

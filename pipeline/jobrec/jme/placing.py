@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from jobrec.arrays import ROWS_AT_ONCE, Floats, Ints, load, save_rows, unit_rows
+from jobrec.batches import batches_of
 from jobrec.history.seekers import Seekers
 from jobrec.jme.graph import BEHAVIOUR_COMBINATIONS, Graph
 from jobrec.jme.recipes import Recipe
@@ -33,8 +34,7 @@ def place(graph: Graph, table: Floats, observed: Observed, everyone: Seekers, re
     placed, bias = np.empty(everyone.job_count, np.bool_), np.empty(everyone.job_count, np.float32)
 
     def parts(tags: Rows, first: int, of_jobs: bool) -> Iterator[Floats]:
-        for start in range(0, count := len(tags.starts) - 1, ROWS_AT_ONCE):
-            numbers = np.arange(start, min(start + ROWS_AT_ONCE, count))
+        for numbers in batches_of(np.arange(len(tags.starts) - 1, dtype=np.int32), ROWS_AT_ONCE):
             has_events = graph.behaviour_rows[first + numbers] >= 0
             part = np.empty((len(numbers), table.shape[1]), np.float32)
             part[has_events] = vectors[np.searchsorted(trained, first + numbers[has_events])]

@@ -49,9 +49,8 @@ def _encode_unpadded(model: SentenceTransformer, texts: list[str]) -> Floats:
             return value[batch][is_token[batch]].view(len(batch), -1) if is_per_token else value
 
         with torch.inference_mode():
-            return (
-                model({name: unpadded(value) for name, value in features.items()})["sentence_embedding"].float().numpy()
-            )
+            output = model({name: unpadded(value) for name, value in features.items()})
+        return _as_array(output["sentence_embedding"])
 
     batches = []
     for length in np.unique(lengths):
